@@ -78,7 +78,7 @@ def exact_odds(
     max_states: int = MAX_STATES,
     allow_outside: bool = False,
 ) -> Odds:
-    from gbdsl.analysis import odds
+    from gbdsl.analysis.solve import odds
 
     _check_policy(policy)
     program = lower(load_playable(file, settings=options, start=start, allow_outside=allow_outside))

@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gbdsl.analysis.flat.blocks import Menu
-from gbdsl.analysis.playthrough import Follower
+from gbdsl.analysis.execute.playthrough import Follower
+from gbdsl.analysis.ir.blocks import Choose
 from gbdsl.analysis.results import MAX_STATES, Progress
-from gbdsl.analysis.solved import Solved
+from gbdsl.analysis.solve.solution import Solution
 from gbdsl.diagnostics import GameError
 from gbdsl.program import core
 from gbdsl.runtime.values import Settings
@@ -26,7 +26,7 @@ def adviser_for(
 ) -> "Adviser | None":
     """None if the game is too large, has more than two sides, or can reach a play error."""
     try:
-        return Adviser(Solved(program, settings, start, "best", max_states, progress), settings)
+        return Adviser(Solution(program, settings, start, "best", max_states, progress), settings)
     except GameError:
         return None
 
@@ -34,7 +34,7 @@ def adviser_for(
 class Adviser:
     """Its answers are None for a game that is over, or was set up in another way."""
 
-    def __init__(self, solved: Solved, settings: Settings) -> None:
+    def __init__(self, solved: Solution, settings: Settings) -> None:
         self._graph = solved.graph
         self._settings = settings
         self._nodes, edges = solved.choice_edges()
@@ -68,6 +68,6 @@ class Adviser:
         block = follower.follow(flat.stages[position.stage])
 
         node = self._graph.explorer.node_of(block.number, follower.slots)
-        if node is None or not isinstance(block.event, Menu):
+        if node is None or not isinstance(block.event, Choose):
             return None
         return slice(*np.searchsorted(self._nodes, [node, node + 1]).tolist())

@@ -1,7 +1,7 @@
 """The errors with which the engine declines to give odds."""
 
-from gbdsl.analysis.flat.blocks import Fault
-from gbdsl.analysis.playthrough import Chanced, Entered, Picked, Playthrough, Rolled, Step
+from gbdsl.analysis.execute.playthrough import Chanced, Entered, Picked, Playthrough, Rolled, Step
+from gbdsl.analysis.ir.blocks import Fault
 from gbdsl.analysis.results import Policy
 from gbdsl.diagnostics import GameError, Span, error
 from gbdsl.diagnostics.phrases import listed

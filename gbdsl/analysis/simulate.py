@@ -5,9 +5,9 @@ import secrets
 from statistics import NormalDist
 
 from gbdsl.analysis import refusals
+from gbdsl.analysis.execute.sampler import Tally, sample
 from gbdsl.analysis.results import GAMES, MAX_STATES, Intervals, Place, Policy, Progress, Sample
-from gbdsl.analysis.sampling import Tally, sample
-from gbdsl.analysis.solved import Solved
+from gbdsl.analysis.solve.solution import Solution
 from gbdsl.analysis.teams import add_up, check_policy, teams_of
 from gbdsl.program import core
 from gbdsl.runtime.values import Settings
@@ -41,7 +41,7 @@ def simulate(
 
     best = None
     if policy == "best":
-        best = Solved(program, settings, start, policy, max_states, progress)
+        best = Solution(program, settings, start, policy, max_states, progress).guide()
     tally = sample(
         program,
         settings,

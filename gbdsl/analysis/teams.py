@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import get_args
 
 from gbdsl.analysis import refusals
-from gbdsl.analysis.flat.slots import Slots
+from gbdsl.analysis.ir.slots import Slots
 from gbdsl.analysis.results import Policy
 from gbdsl.program import core
 from gbdsl.runtime.values import Settings

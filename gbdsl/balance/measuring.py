@@ -30,7 +30,7 @@ def measure(
     method: Method,
     progress: Progress | None = None,
 ) -> Result:
-    from gbdsl.analysis.odds import exact_odds
+    from gbdsl.analysis.solve.odds import exact_odds
 
     if not method.sample:
         try:

@@ -47,7 +47,7 @@ def command(
     as_json: bool,
 ) -> None:
     """Work out the exact chance of each ending and each win."""
-    from gbdsl.analysis.odds import exact_odds
+    from gbdsl.analysis.solve.odds import exact_odds
     from gbdsl.check import load_playable
     from gbdsl.program import lower, settings_for, start_stage
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import fields, replace
 
-from gbdsl.analysis.playthrough import Playthrough
+from gbdsl.analysis.execute.playthrough import Playthrough
 from gbdsl.analysis.questions.goals import Question, Verdict
 from gbdsl.analysis.questions.inquiry import Inquiry
 from gbdsl.analysis.results import Progress

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
-from gbdsl.analysis.odds import exact_odds
 from gbdsl.analysis.questions.goals import Question, Verdict, Won
 from gbdsl.analysis.results import Odds, Outcomes, Policy, Sample
 from gbdsl.analysis.simulate import simulate
+from gbdsl.analysis.solve.odds import exact_odds
 from gbdsl.analysis.teams import teams_of
 from gbdsl.diagnostics import Diagnostic, GameError, error
 from gbdsl.lint.case import Case, undecided

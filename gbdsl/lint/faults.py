@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
-from gbdsl.analysis.flat.blocks import Fault
+from gbdsl.analysis.ir.blocks import Fault
 from gbdsl.analysis.questions.goals import Question, Trap, Verdict
 from gbdsl.check.graph import dead_end, traps
 from gbdsl.check.model import Kind

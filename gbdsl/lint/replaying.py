@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any
 
-from gbdsl.analysis.flat.blocks import Fault
-from gbdsl.analysis.playthrough import Entered, Playthrough
+from gbdsl.analysis.execute.playthrough import Entered, Playthrough
+from gbdsl.analysis.ir.blocks import Fault
 from gbdsl.analysis.questions.goals import Trap
 from gbdsl.emit.python import game_class
 from gbdsl.lint.report import Replay

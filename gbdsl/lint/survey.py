@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from gbdsl.analysis.flat.blocks import Fault
+from gbdsl.analysis.ir.blocks import Fault
 from gbdsl.analysis.questions.goals import Goal, Question, Won
 from gbdsl.diagnostics import Span
 from gbdsl.program import core

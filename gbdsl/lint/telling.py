@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from gbdsl.analysis.playthrough import Chanced, Entered, Picked, Playthrough, Rolled, Step
+from gbdsl.analysis.execute.playthrough import Chanced, Entered, Picked, Playthrough, Rolled, Step
 from gbdsl.check.model import Model
 
 MOST_LINES = 14

@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 from random_games import random_games
 
 from gbdsl.analysis.adviser import adviser_for
-from gbdsl.analysis.explore import explore
-from gbdsl.analysis.flat import flatten
-from gbdsl.analysis.odds import exact_odds
-from gbdsl.analysis.sampling import sample
+from gbdsl.analysis.execute.sampler import sample
+from gbdsl.analysis.execute.state_graph import explore
+from gbdsl.analysis.ir import flatten
 from gbdsl.analysis.simulate import simulate
+from gbdsl.analysis.solve.odds import exact_odds
 from gbdsl.diagnostics import GameError
 from gbdsl.emit.python import game_class
 from gbdsl.program import settings_for

@@ -7,10 +7,11 @@ from fractions import Fraction
 import pytest
 from helpers import GAMES, program_of
 
-from gbdsl.analysis import explorer, large, solver
-from gbdsl.analysis.choices import choice_worths
-from gbdsl.analysis.explore import explore
-from gbdsl.analysis.odds import exact_odds
+from gbdsl.analysis.execute import explorer
+from gbdsl.analysis.execute.state_graph import explore
+from gbdsl.analysis.solve import graph_solver, large_components
+from gbdsl.analysis.solve.choices import choice_worths
+from gbdsl.analysis.solve.odds import exact_odds
 from gbdsl.diagnostics import GameError
 from gbdsl.program import settings_for
 
@@ -181,9 +182,9 @@ stage walk:
     ids=["iteration", "elimination", "krylov", "factorisation"],
 )
 def test_each_way_to_solve_a_large_loop(monkeypatch, limits, policy):
-    monkeypatch.setattr(solver, "ROW_ROOM", 0)
+    monkeypatch.setattr(graph_solver, "ROW_ROOM", 0)
     for name, limit in limits.items():
-        monkeypatch.setattr(large, name, limit)
+        monkeypatch.setattr(large_components, name, limit)
     odds = odds_of(MEADOW, policy, may_steer=policy == "best")
     # A fair walk from a third of the way across gets to the far side one time in three.
     assert_wins(odds, Fraction(1, 3))
@@ -192,9 +193,9 @@ def test_each_way_to_solve_a_large_loop(monkeypatch, limits, policy):
 
 
 def test_a_loop_that_no_method_can_solve_is_refused(monkeypatch):
-    monkeypatch.setattr(solver, "ROW_ROOM", 0)
+    monkeypatch.setattr(graph_solver, "ROW_ROOM", 0)
     for name in ("LONG_ITERATION", "KRYLOV_ITERATION", "MOST_ELIMINATION", "MOST_FACTORED_NODES"):
-        monkeypatch.setattr(large, name, 0)
+        monkeypatch.setattr(large_components, name, 0)
     assert refusal(MEADOW).code == "too-large"
 
 

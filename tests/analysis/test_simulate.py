@@ -5,8 +5,8 @@ import math
 import pytest
 from helpers import GAMES, program_of
 
-from gbdsl.analysis import sampling
-from gbdsl.analysis.faces import throws_for
+from gbdsl.analysis.execute import sampler
+from gbdsl.analysis.execute.faces import throws_for
 from gbdsl.analysis.simulate import simulate, wilson_interval
 from gbdsl.diagnostics import GameError
 from gbdsl.dice.die import parse_die
@@ -24,8 +24,8 @@ def test_the_result_depends_on_the_seed_alone(monkeypatch):
     one = sample_of(text, games=3000, threads=1)
     assert one != sample_of(text, games=3000, seed=2)
 
-    monkeypatch.setattr(sampling, "BURST_STEPS", 500)
-    monkeypatch.setattr(sampling, "GAMES_PER_COPIED_BLOCK", 0)
+    monkeypatch.setattr(sampler, "BURST_STEPS", 500)
+    monkeypatch.setattr(sampler, "GAMES_PER_COPIED_BLOCK", 0)
     assert one == sample_of(text, games=3000, threads=3)
 
 

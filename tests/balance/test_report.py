@@ -6,7 +6,7 @@ import pytest
 from helpers import model_of, program_of, run_gbdsl
 from pytest import approx
 
-from gbdsl.analysis.choices import choice_worths
+from gbdsl.analysis.solve.choices import choice_worths
 from gbdsl.balance.measuring import Method
 from gbdsl.balance.picks import sampled_worths
 from gbdsl.balance.report import balance_report

@@ -8,7 +8,7 @@ from helpers import checked
 from hypothesis import assume, given, settings
 from random_games import random_games
 
-from gbdsl.analysis.flat.blocks import Fault
+from gbdsl.analysis.ir.blocks import Fault
 from gbdsl.analysis.questions.goals import Verdict
 from gbdsl.lint import MAX_STATES
 from gbdsl.lint.case import Case

@@ -86,7 +86,9 @@ def test_each_replay_fails_in_the_player_where_it_says():
 
 
 def test_a_witness_that_does_not_replay_is_not_told(monkeypatch):
-    monkeypatch.setattr("gbdsl.analysis.playthrough.throws_for", lambda roll, count, _: [1] * count)
+    monkeypatch.setattr(
+        "gbdsl.analysis.execute.playthrough.throws_for", lambda roll, count, _: [1] * count
+    )
     assert [each.code for each in found_in("table_bonus_outgrows_rows")] == ["undecided"]
 
 

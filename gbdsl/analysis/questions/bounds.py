@@ -4,8 +4,8 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from heapq import heappop, heappush
 
-from gbdsl.analysis.flat.blocks import Enter
-from gbdsl.analysis.flat.values import Range
+from gbdsl.analysis.ir.blocks import Enter
+from gbdsl.analysis.ir.values import Range
 from gbdsl.analysis.questions.goals import Goal
 from gbdsl.analysis.questions.moves import Mover
 from gbdsl.analysis.questions.ranges import Box

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple
 
-from gbdsl.analysis.flat.blocks import Enter, Event, Fault, Finish, Mark
-from gbdsl.analysis.playthrough import Playthrough
+from gbdsl.analysis.execute.playthrough import Playthrough
+from gbdsl.analysis.ir.blocks import End, Enter, Event, Fault, Mark
 from gbdsl.program import core
 
 
@@ -64,6 +64,6 @@ class Budget:
 def goals_on_arrival(event: Event | None, winners: range) -> tuple[Goal, ...]:
     if isinstance(event, Enter):
         return (event.stage,)
-    if isinstance(event, Finish):
+    if isinstance(event, End):
         return event.statement, *(Won(seat) for seat in winners if seat)
     return (event,) if isinstance(event, Fault) else ()

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from heapq import heappop, heappush
 from itertools import count
 
-from gbdsl.analysis.flat.blocks import Gamble, Throw
+from gbdsl.analysis.ir.blocks import Chance, Roll
 from gbdsl.analysis.questions.goals import Budget, OverBudget, Question
 from gbdsl.analysis.questions.slices import Slice
 from gbdsl.analysis.questions.stepping import State, Stepper
@@ -102,7 +102,7 @@ class Search:
                 onward = stepper.after(state, outcome)
                 if onward is None:
                     continue
-                draws = isinstance(kept[onward.block].event, Throw | Gamble)
+                draws = isinstance(kept[onward.block].event, Roll | Chance)
                 if draws and ways * ways <= MOST_WAYS:
                     waiting.append((onward, ways))
                 else:
@@ -151,7 +151,7 @@ class Search:
                 if doubt & target.reads:
                     doubt = doubt & (-1 if target.parts else ~target.reads) | value.reads
                     behind |= doubt
-            if isinstance(kept.event, Throw):
+            if isinstance(kept.event, Roll):
                 rolled = sum(1 << slot for slot in kept.event.slots)
                 if doubt & rolled:
                     doubt = doubt & ~rolled | kept.event.dice.reads

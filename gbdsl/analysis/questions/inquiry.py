@@ -9,11 +9,12 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from gbdsl.analysis.explore import Graph, explore_plan
-from gbdsl.analysis.flat.blocks import Enter, Fault, Menu
-from gbdsl.analysis.flat.flatten import flatten
-from gbdsl.analysis.flat.plan import Plan
-from gbdsl.analysis.flat.values import Range
+from gbdsl.analysis.execute.sampler import Tally, sample
+from gbdsl.analysis.execute.state_graph import StateGraph, explore_plan
+from gbdsl.analysis.ir.blocks import Choose, Enter, Fault
+from gbdsl.analysis.ir.flatten import flatten
+from gbdsl.analysis.ir.plan import Plan
+from gbdsl.analysis.ir.values import Range
 from gbdsl.analysis.questions.goals import (
     Budget,
     Goal,
@@ -28,7 +29,6 @@ from gbdsl.analysis.questions.prover import Prover
 from gbdsl.analysis.questions.ranges import hull
 from gbdsl.analysis.questions.traps import TrapHunt, trap_of
 from gbdsl.analysis.results import Progress
-from gbdsl.analysis.sampling import Tally, sample
 from gbdsl.program import core
 from gbdsl.runtime.values import Settings
 
@@ -68,7 +68,7 @@ class Inquiry:
         self.fault_values: dict[Fault, set[int]] = {}
         self._traps: list[Trap] = []
         # Kept only if it holds every state.
-        self._graph: Graph | None = None
+        self._graph: StateGraph | None = None
         if not slices_only:
             self._list_states()
 
@@ -81,7 +81,9 @@ class Inquiry:
         """Each play error that is not ruled out by the very form of the game."""
         led_to = {target for kept in self.plan.kept.values() for target in kept.targets}
         for kept in self.plan.kept.values():
-            if isinstance(kept.event, Menu) and not any(each.low for each in kept.event.conditions):
+            if isinstance(kept.event, Choose) and not any(
+                each.low for each in kept.event.conditions
+            ):
                 led_to.add(kept.event.empty.number)
         return [
             block.event
@@ -178,7 +180,7 @@ class Inquiry:
     def _blocks_at(self) -> dict[core.Choose | str, list[int]]:
         blocks: dict[core.Choose | str, list[int]] = {}
         for number, kept in self.plan.kept.items():
-            if isinstance(kept.event, Enter | Menu):
+            if isinstance(kept.event, Enter | Choose):
                 blocks.setdefault(kept.event[0], []).append(number)
         return blocks
 
@@ -217,7 +219,7 @@ class Inquiry:
                 sample(self.program, self.settings, self.start, games=games, seed=0)
             )
 
-    def _take_witnesses(self, source: Graph | Tally) -> None:
+    def _take_witnesses(self, source: StateGraph | Tally) -> None:
         found: list[tuple[int, Goal, Witness]] = [
             (at, mark, Witness(partial(source.playthrough_to, mark)))
             for mark, at in source.reached.items()

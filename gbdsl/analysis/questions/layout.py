@@ -8,10 +8,11 @@ from typing import Any
 
 import networkx as nx
 
-from gbdsl.analysis.flat.blocks import Enter, Gamble, Menu, Pass, Throw
-from gbdsl.analysis.flat.plan import Plan
-from gbdsl.analysis.flat.prune import Kept, slots_in
-from gbdsl.analysis.flat.values import Value
+from gbdsl.analysis.ir.blocks import Chance, Choose, Enter, Pass, Roll
+from gbdsl.analysis.ir.plan import Plan
+from gbdsl.analysis.ir.prune import Kept
+from gbdsl.analysis.ir.slot_sets import slots_in
+from gbdsl.analysis.ir.values import Value
 from gbdsl.runtime.values import LARGEST
 
 FEW_BITS = 3
@@ -39,7 +40,7 @@ class Layout:
             for number, kept in self.kept.items()
             if ways_in[number] > 1
             or number >= self.first_final
-            or isinstance(kept.event, Enter | Pass | Menu | Throw | Gamble)
+            or isinstance(kept.event, Enter | Pass | Choose | Roll | Chance)
         }
         self._pickers: dict[int, tuple[tuple[int, ...], Picker]] = {}
 
@@ -118,7 +119,7 @@ class Layout:
             for target, value in reversed(kept.stores):
                 if bits >> target.slot & 1 or (target.parts and bits & target.reads):
                     bits |= value.reads | target.reads
-            if isinstance(event, Throw) and any(bits >> slot & 1 for slot in event.slots):
+            if isinstance(event, Roll) and any(bits >> slot & 1 for slot in event.slots):
                 bits |= event.dice.reads
         return bits
 
@@ -128,7 +129,7 @@ def landmarks_in(kept: Kept) -> Iterator[tuple[int, int]]:
         yield from ((slot, cut) for cut in kept.cuts)
 
     waiting: list[Value] = [kept.value, *(value for _, value in kept.stores)]
-    waiting += kept.event.conditions if isinstance(kept.event, Menu) else ()
+    waiting += kept.event.conditions if isinstance(kept.event, Choose) else ()
     while waiting:
         value = waiting.pop()
         waiting += value.parts

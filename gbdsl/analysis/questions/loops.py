@@ -11,7 +11,7 @@ from functools import partial
 
 import networkx as nx
 
-from gbdsl.analysis.flat.prune import slots_in
+from gbdsl.analysis.ir.slot_sets import slots_in
 from gbdsl.analysis.questions.goals import Budget
 from gbdsl.analysis.questions.moves import Drift
 from gbdsl.analysis.questions.slices import Edge, Slice

@@ -4,9 +4,9 @@ from bisect import bisect_right
 from collections.abc import Container, Iterator
 from typing import NamedTuple
 
-from gbdsl.analysis.flat.blocks import DETAIL, Gamble, Menu, Store, Take, Throw
-from gbdsl.analysis.flat.prune import Kept
-from gbdsl.analysis.flat.values import Range
+from gbdsl.analysis.ir.blocks import DETAIL, Chance, Choose, Roll, Store, Take
+from gbdsl.analysis.ir.prune import Kept
+from gbdsl.analysis.ir.values import Range
 from gbdsl.analysis.questions.goals import Budget, Goal, goals_on_arrival
 from gbdsl.analysis.questions.layout import Layout
 from gbdsl.analysis.questions.ranges import (
@@ -83,15 +83,15 @@ class Mover:
 
     def moves(self, block: int, box: Box) -> list[Move]:
         event = self.layout.kept[block].event
-        if isinstance(event, Menu):
+        if isinstance(event, Choose):
             return self._menu(block, event, box)
-        if isinstance(event, Throw):
+        if isinstance(event, Roll):
             return self._throw(block, event, box)
-        if isinstance(event, Gamble):
+        if isinstance(event, Chance):
             return self._gamble(block, event, box)
         return [Move(True, self._follow(block, [Path(box)]))]
 
-    def _menu(self, block: int, menu: Menu, box: Box) -> list[Move]:
+    def _menu(self, block: int, menu: Choose, box: Box) -> list[Move]:
         moves = []
         # Where nothing has been on offer so far.
         empty, all_doubt = [box], 0
@@ -118,7 +118,7 @@ class Mover:
             moves.append(Move(False, list(arrivals)))
         return moves
 
-    def _throw(self, block: int, throw: Throw, box: Box) -> list[Move]:
+    def _throw(self, block: int, throw: Roll, box: Box) -> list[Move]:
         fewest, most = range_of(throw.dice, box)
         if fewest == most and any(self.exact >> slot & 1 for slot in throw.slots):
             tried, groups, _ = self.rolls.at(block, throw, most)
@@ -133,7 +133,7 @@ class Mover:
             for group in groups
         ]
 
-    def _gamble(self, block: int, gamble: Gamble, box: Box) -> list[Move]:
+    def _gamble(self, block: int, gamble: Chance, box: Box) -> list[Move]:
         hits, cases = range_of(gamble.hits, box), range_of(gamble.out_of, box)
         moves = []
         for hit, possible, sure in (

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from gbdsl.analysis.flat.plan import Plan
+from gbdsl.analysis.ir.plan import Plan
 from gbdsl.analysis.questions.bounds import Bounds
 from gbdsl.analysis.questions.goals import Budget, Goal, OverBudget, Question, Witness
 from gbdsl.analysis.questions.guided import Search

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from itertools import compress, count
 from operator import ne
 
-from gbdsl.analysis.flat.values import Range, Value
+from gbdsl.analysis.ir.values import Range, Value
 from gbdsl.analysis.questions.goals import Budget
 from gbdsl.check.constants import OPERATIONS
 from gbdsl.runtime.values import LARGEST

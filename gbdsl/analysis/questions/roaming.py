@@ -13,8 +13,8 @@ from itertools import compress
 from operator import eq, gt, lt
 from typing import NamedTuple
 
-from gbdsl.analysis.flat.blocks import Enter, Menu
-from gbdsl.analysis.flat.values import Value
+from gbdsl.analysis.ir.blocks import Choose, Enter
+from gbdsl.analysis.ir.values import Value
 from gbdsl.analysis.questions.goals import Budget, OverBudget
 from gbdsl.analysis.questions.stepping import Outcome, Reader, State, Stepper, reader_of
 
@@ -66,7 +66,7 @@ def wishes_for_options(stepper: Stepper) -> list[Wish]:
     """One for each unseen option that needs several things."""
     layout, wishes = stepper.layout, {}
     for kept in layout.kept.values():
-        if isinstance(kept.event, Menu):
+        if isinstance(kept.event, Choose):
             for offer, test in zip(kept.event.statement.offers, kept.event.conditions, strict=True):
                 needs = _needs_of(test)
                 is_plain = not test.may_fail and not test.reads & layout.locals
@@ -201,7 +201,7 @@ class _Roamer:
                 has_left = True
             elif state is not None and (outcomes := stepper.outcomes(state)):
                 meetings[state.block] += 1
-                is_pick = isinstance(kept[state.block].event, Menu)
+                is_pick = isinstance(kept[state.block].event, Choose)
                 if long_roll == [] and not is_pick and len(outcomes) > SHORT_ROLL:
                     long_roll += [(state, each) for each in outcomes]
                 elif meetings[state.block] <= (CHOICE_MEETINGS if is_pick else DRAW_MEETINGS):
@@ -218,7 +218,7 @@ class _Roamer:
         """A roll that came out highest or lowest does so again, so a fight is soon over."""
         if len(luck) >= STREAK:
             return self.random.choice(outcomes)
-        is_pick = isinstance(self.stepper.layout.kept[block].event, Menu)
+        is_pick = isinstance(self.stepper.layout.kept[block].event, Choose)
         fresh = self.random.randrange(len(outcomes) if is_pick else 2)
         luck.append((block, dict(luck).get(block, fresh)))
         return outcomes[luck[-1][1] % len(outcomes)]

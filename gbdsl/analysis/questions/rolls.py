@@ -4,9 +4,9 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gbdsl.analysis.faces import extremes
-from gbdsl.analysis.flat.blocks import Throw
-from gbdsl.analysis.flat.values import Range
+from gbdsl.analysis.execute.faces import extremes
+from gbdsl.analysis.ir.blocks import Roll
+from gbdsl.analysis.ir.values import Range
 from gbdsl.analysis.questions.layout import Layout, landmarks_in
 from gbdsl.dice.die import MOST_DICE
 from gbdsl.dice.distribution import TooManyOutcomes, distribution, sorted_pool
@@ -33,14 +33,14 @@ class Rolls:
         self.layout = layout
         self._known: dict[tuple[int, int], Results] = {}
 
-    def at(self, block: int, throw: Throw, count: int) -> Results:
+    def at(self, block: int, throw: Roll, count: int) -> Results:
         count = min(max(count, 0), MOST_DICE)
         if (block, count) not in self._known:
             work_out = self._pools if throw.statement.sort else self._totals
             self._known[block, count] = work_out(block, throw, count)
         return self._known[block, count]
 
-    def _pools(self, block: int, throw: Throw, count: int) -> Results:
+    def _pools(self, block: int, throw: Roll, count: int) -> Results:
         die = throw.statement.die
         try:
             pools = list(sorted_pool(die, count, len(throw.slots)))
@@ -51,7 +51,7 @@ class Rolls:
             return _ends_only(throw, count)._replace(tried=_ends_first([*spread, pools[-1]]))
         return Results(_ends_first(pools), [tuple((n, n) for n in pool) for pool in pools], True)
 
-    def _totals(self, block: int, throw: Throw, count: int) -> Results:
+    def _totals(self, block: int, throw: Roll, count: int) -> Results:
         totals = _all_totals(throw, count)
         if totals is None:
             return _ends_only(throw, count)
@@ -89,20 +89,20 @@ class Rolls:
         return numbers
 
 
-def reach_of(throw: Throw, counts: Range) -> tuple[Range, ...]:
+def reach_of(throw: Roll, counts: Range) -> tuple[Range, ...]:
     """One range for each result, that holds for any number of dice in `counts`."""
     ends = [end for count in counts for end in _ends(throw, min(max(count, 0), MOST_DICE))]
     return tuple((min(column), max(column)) for column in zip(*ends, strict=True))
 
 
-def _ends(throw: Throw, count: int) -> list[tuple[int, ...]]:
+def _ends(throw: Roll, count: int) -> list[tuple[int, ...]]:
     die, wanted = throw.statement.die, len(throw.slots)
     if throw.statement.sort:
         return [tuple(([face] * count + [0] * wanted)[:wanted]) for face in extremes(die)]
     return [(die.read([face] * count),) for face in extremes(die)]
 
 
-def _ends_only(throw: Throw, count: int) -> Results:
+def _ends_only(throw: Roll, count: int) -> Results:
     return Results(_ends_first(_ends(throw, count)), [reach_of(throw, (count, count))], False)
 
 
@@ -110,7 +110,7 @@ def _ends_first(results: list[tuple[int, ...]]) -> list[tuple[int, ...]]:
     return list(dict.fromkeys([max(results), min(results), *results]))
 
 
-def _all_totals(throw: Throw, count: int) -> Sequence[int] | None:
+def _all_totals(throw: Roll, count: int) -> Sequence[int] | None:
     die = throw.statement.die
     if isinstance(die.faces, range) and not die.explode:
         (low,), (high,) = _ends(throw, count)

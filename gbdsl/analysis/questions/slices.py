@@ -6,8 +6,8 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from gbdsl.analysis.flat.prune import slots_in
-from gbdsl.analysis.flat.values import Range
+from gbdsl.analysis.ir.slot_sets import slots_in
+from gbdsl.analysis.ir.values import Range
 from gbdsl.analysis.questions.bounds import Bounds
 from gbdsl.analysis.questions.goals import Goal
 from gbdsl.analysis.questions.moves import Drift, Mover

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
-from gbdsl.analysis.flat.blocks import DETAIL, Enter, Fault, Gamble, Menu, Pass, Take, Throw
-from gbdsl.analysis.flat.values import Value
-from gbdsl.analysis.playthrough import Playthrough, playthrough_of
+from gbdsl.analysis.execute.playthrough import Playthrough, playthrough_of
+from gbdsl.analysis.ir.blocks import DETAIL, Chance, Choose, Enter, Fault, Pass, Roll, Take
+from gbdsl.analysis.ir.values import Value
 from gbdsl.analysis.questions.goals import Goal, Witness, goals_on_arrival
 from gbdsl.analysis.questions.layout import Layout
 from gbdsl.analysis.questions.rolls import Rolls
@@ -53,7 +53,7 @@ class _Code(NamedTuple):
 
 
 class _Overflow(Exception):
-    """Its argument is the block of the fault."""
+    """Its argument is the place of the operation."""
 
 
 class Stepper:
@@ -76,18 +76,20 @@ class Stepper:
         block, slots, trail = state
         event, inputs = self.layout.kept[block].event, self._code_of(block).inputs
         try:
-            if isinstance(event, Throw):
+            if isinstance(event, Roll):
                 results = self.rolls.at(block, event, inputs[0](slots))
                 self.skipped |= not results.complete
                 return results.tried
-            if isinstance(event, Gamble):
+            if isinstance(event, Chance):
                 hits, cases = inputs[0](slots), inputs[1](slots)
                 return [(hit,) for hit, can in ((1, hits > 0), (0, hits < cases)) if can]
-            if not isinstance(event, Menu):
+            if not isinstance(event, Choose):
                 return [(0,)]
             picks: list[Outcome] = [(index,) for index, test in enumerate(inputs) if test(slots)]
         except _Overflow as overflow:
-            self._arrive(State(overflow.args[0], slots, trail))
+            self._arrive(
+                State(self.layout.plan.flat.overflows[overflow.args[0]].number, slots, trail)
+            )
             return []
 
         for (index,) in picks:
@@ -104,10 +106,10 @@ class Stepper:
         block, slots = state.block, state.slots.copy()
         trail = Trail(state.trail, block, outcome)
         event = self.layout.kept[block].event
-        if isinstance(event, Throw):
+        if isinstance(event, Roll):
             for slot, result in zip(event.slots, outcome, strict=True):
                 slots[slot] = result
-        elif isinstance(event, Gamble | Menu):
+        elif isinstance(event, Chance | Choose):
             slots[event.slot] = outcome[0]
 
         code = self._code_of(block)
@@ -125,7 +127,7 @@ class Stepper:
                 if code.halts:
                     break
         except _Overflow as overflow:
-            block = overflow.args[0]
+            block = self.layout.plan.flat.overflows[overflow.args[0]].number
         return self._arrive(State(block, slots, trail))
 
     def playthrough(self, trail: Trail | None, goal: Goal | None = None) -> Playthrough:
@@ -154,16 +156,16 @@ class Stepper:
         kept = self.layout.kept[block]
         event = kept.event
         inputs: Sequence[Value] = ()
-        if isinstance(event, Throw):
+        if isinstance(event, Roll):
             inputs = [event.dice]
-        elif isinstance(event, Gamble):
+        elif isinstance(event, Chance):
             inputs = [event.hits, event.out_of]
-        elif isinstance(event, Menu):
+        elif isinstance(event, Choose):
             inputs = event.conditions
 
         self._code[block] = _Code(
             block >= self.layout.first_final
-            or isinstance(event, Enter | Pass | Menu | Throw | Gamble),
+            or isinstance(event, Enter | Pass | Choose | Roll | Chance),
             event.row if isinstance(event, Take) else None,
             [
                 (
@@ -200,12 +202,11 @@ def reader_of(value: Value) -> Reader:
     work_out, second = OPERATIONS[name], others[0]
     if value.overflow is None:
         return lambda slots: work_out(first(slots), second(slots))
-    fault = value.overflow.number
 
     def checked(slots: Sequence[int]) -> int:
         result = work_out(first(slots), second(slots))
         if not -LARGEST <= result <= LARGEST:
-            raise _Overflow(fault)
+            raise _Overflow(value.overflow)
         return result
 
     return checked

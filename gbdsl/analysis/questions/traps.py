@@ -11,11 +11,11 @@ from functools import partial
 
 import networkx as nx
 
-from gbdsl.analysis.faces import throws_for
-from gbdsl.analysis.flat.blocks import Enter
-from gbdsl.analysis.flat.prune import slots_in
-from gbdsl.analysis.flat.values import Range
-from gbdsl.analysis.playthrough import Chanced, Entered, Playthrough, Rolled
+from gbdsl.analysis.execute.faces import throws_for
+from gbdsl.analysis.execute.playthrough import Chanced, Entered, Playthrough, Rolled
+from gbdsl.analysis.ir.blocks import Enter
+from gbdsl.analysis.ir.slot_sets import slots_in
+from gbdsl.analysis.ir.values import Range
 from gbdsl.analysis.questions.goals import Budget, OverBudget, Trap
 from gbdsl.analysis.questions.guided import Search
 from gbdsl.analysis.questions.loops import closed_loops, suspects

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from gbdsl.analysis.choices import choice_worths
-from gbdsl.analysis.odds import exact_odds
 from gbdsl.analysis.results import ChoiceWorth, Odds, Progress, Sample
+from gbdsl.analysis.solve.choices import choice_worths
+from gbdsl.analysis.solve.odds import exact_odds
 from gbdsl.balance.axes import Values
 from gbdsl.balance.figures import figures_of
 from gbdsl.balance.measuring import Method, Result, headed, is_too_large, measure, sample

@@ -1,0 +1,1 @@
+"""The one executor: compiles a game to WebAssembly, and lists its states or plays it."""

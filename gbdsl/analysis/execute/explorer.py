@@ -1,0 +1,209 @@
+"""Runs the exploring kernel in short bursts: gives it room and dice, and collects its edges."""
+
+from bisect import bisect_right
+from fractions import Fraction
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gbdsl.analysis.execute.kernels import explorer, game, states
+from gbdsl.analysis.execute.loading import load_game, load_live_slots, longest_key, trail_of
+from gbdsl.analysis.execute.wasm.game_code import game_code
+from gbdsl.analysis.execute.wasm.machine import Machine, compile_code
+from gbdsl.analysis.execute.wasm.translate import Kernels
+from gbdsl.analysis.ir.plan import Plan, RollKind
+from gbdsl.analysis.results import Progress
+from gbdsl.dice.die import MOST_DICE
+from gbdsl.dice.distribution import TooManyOutcomes, distribution, sorted_pool
+
+# The budget is one number of states. These follow from it, so that no game can take much more
+# time or memory than another; a small budget is treated as `LEAST_SCALE`.
+EDGES_PER_STATE = 12
+WORDS_PER_STATE = 6
+WORK_PER_STATE = 2_400
+LEAST_SCALE = 100_000
+# What 32-bit indexes and a memory of 4 GB can hold.
+MOST_SCALE = 16_000_000
+
+# Copying the kernels into a game this short takes next to no time.
+FEW_BLOCKS = 40
+FIRST_ROOM = 1 << 12
+BATCH = 1 << 18
+BURST = 50_000_000
+# Working out one outcome of a roll, in the kernel's units of work.
+OUTCOME_WORK = 20_000
+
+# The kernel's array, the count that says how full it is, and the type of its items.
+BATCHES = {
+    "degrees": ("batch_nodes", np.int32),
+    "choosers": ("batch_nodes", np.uint8),
+    "targets": ("batch_edges", np.int32),
+    "weights": ("batch_edges", np.float64),
+    "picks": ("batch_picks", np.int32),
+}
+
+
+@cache
+def _kernels() -> Kernels:
+    return Kernels(game, states, explorer)
+
+
+class Explorer:
+    def __init__(self, plan: Plan, max_states: int) -> None:
+        self.plan = plan
+        self.max_states = min(max_states, MOST_SCALE)
+        self.scale = max(self.max_states, LEAST_SCALE)
+        # Why it stopped short, in words that follow "This game has".
+        self.shortfall: str | None = None
+        self._found = {name: bytearray() for name in BATCHES}
+        self._outcomes = 0
+
+        inlined = _kernels() if len(plan.kept) <= FEW_BLOCKS else None
+        machine = self.machine = Machine(compile_code(_kernels(), game_code(plan, inlined)))
+        load_game(machine, plan)
+        load_live_slots(machine, plan)
+        rolls = len(plan.kinds) * (MOST_DICE + 1)
+        machine.allocate(
+            saved=machine.length("live_slots"),
+            wheels=explorer.MOST_DRAWS,
+            wheel_sizes=explorer.MOST_DRAWS,
+            draft_weights=states.MOST_DRAFTS,
+            draft_picks=states.MOST_DRAFTS,
+            draft_origins=states.MOST_DRAFTS,
+            draft_choosers=states.MOST_DRAFTS,
+            outcome_count=rolls,
+            outcomes_at=rolls,
+            outcome_results=0,
+            outcome_chances=0,
+            keys=0,
+            key_at=0,
+            table=0,
+        )
+        self._make_edge_room(BATCH)
+        self._make_node_room()
+        machine.call("find", 0)
+        machine.call("add", 0)
+
+    def run(self, progress: Progress | None) -> None:
+        machine = self.machine
+        while self.shortfall is None and machine["expanded"] < machine["node_count"]:
+            status = machine.call("expand", machine["work"] + BURST)
+            was_empty = machine["batch_edges"] == 0
+            self._collect()
+
+            if status == explorer.NEEDS_NODE_ROOM:
+                self._make_node_room()
+            elif status == explorer.NEEDS_EDGE_ROOM and was_empty:
+                self._make_edge_room(2 * machine["batch_room"])
+            elif status == explorer.NEEDS_OUTCOMES:
+                self._add_outcomes()
+
+            too_many_edges = len(self._found["targets"]) // 4 > EDGES_PER_STATE * self.scale
+            if too_many_edges or machine["work"] > WORK_PER_STATE * self.scale:
+                self.shortfall = "too many ways to get from one state to the next"
+            if progress is not None:
+                progress(f"{machine['node_count']:,} states")
+
+    def found(self, name: str) -> NDArray[Any]:
+        return np.frombuffer(self._found[name], BATCHES[name][1])
+
+    def take_weights(self) -> NDArray[np.float64]:
+        """The chance of each edge with random play. It is the largest array, so none is kept."""
+        return np.frombuffer(self._found.pop("weights"), np.float64)
+
+    def blocks(self) -> NDArray[np.int32]:
+        """The block of each node."""
+        starts = self.machine.view("key_at")[: self.machine["node_count"]]
+        first_words: NDArray[np.int64] = self.machine.view("keys")[starts]
+        return (first_words & (1 << states.BLOCK_BITS) - 1).astype(np.int32)
+
+    def slot_at(self, node: int, slot: int) -> int:
+        self.machine.call("unpack", node)
+        return int(self.machine.view("slots")[slot])
+
+    def node_of(self, block: int, slots: list[int]) -> int | None:
+        self.machine.view("slots")[:] = slots
+        node: int = self.machine.call("find", block)
+        return None if node < 0 else node
+
+    def trail_from(self, node: int, *, target: int = -1, mark: int = -1) -> list[int]:
+        self.machine["wanted_outcomes"] = -1
+        return trail_of(self.machine, lambda: self.machine.call("retrace", node, target, mark))
+
+    def _collect(self) -> None:
+        for name, (count, _) in BATCHES.items():
+            self._found[name] += self.machine.view(name)[: self.machine[count]].data
+        for count, _ in BATCHES.values():
+            self.machine[count] = 0
+
+    def _make_edge_room(self, room: int) -> None:
+        self.machine.allocate(**dict.fromkeys(BATCHES, room))
+        self.machine["batch_room"] = room
+
+    def _make_node_room(self) -> None:
+        machine = self.machine
+        nodes, words = machine["node_room"], machine["word_room"]
+        if machine["node_count"] < nodes:
+            if words >= WORDS_PER_STATE * self.scale:
+                self.shortfall = "too much to remember in each of its states"
+            words = min(4 * words, WORDS_PER_STATE * self.scale)
+        elif nodes >= self.max_states:
+            self.shortfall = f"more than {self.max_states:,} states"
+        else:
+            nodes = min(max(2 * nodes, FIRST_ROOM), self.max_states)
+
+        machine["node_room"] = nodes
+        machine["word_room"] = words = max(words, FIRST_ROOM)
+        machine.enlarge("key_at", nodes + 1)
+        # The last key may start just within the room.
+        machine.enlarge("keys", words + longest_key(self.plan))
+
+        size = 1 << (3 * nodes // 2).bit_length()
+        if size > machine.length("table"):
+            machine.alias("old_table", "table")
+            machine.allocate(table=size)
+            machine["table_mask"] = size - 1
+            machine.call("rehash", machine.length("old_table"))
+
+    def _add_outcomes(self) -> None:
+        machine = self.machine
+        index = machine["wanted_outcomes"]
+        machine["wanted_outcomes"] = -1
+        kind, count = divmod(index, MOST_DICE + 1)
+        die, _, singles, _ = self.plan.kinds[kind]
+        try:
+            outcomes, worked_out = _outcomes_of(self.plan.kinds[kind], count)
+        except TooManyOutcomes:
+            self.shortfall = f"a roll, {count}{die.notation}, with too many results to work out"
+            return
+        machine["work"] += OUTCOME_WORK * (worked_out if count > 1 else worked_out // 10)
+
+        width = max(singles, 1)
+        first, self._outcomes = self._outcomes, self._outcomes + width * len(outcomes)
+        if self._outcomes > machine.length("outcome_results"):
+            machine.enlarge("outcome_results", 2 * self._outcomes)
+            machine.enlarge("outcome_chances", 2 * self._outcomes)
+        machine.view("outcome_results")[first : self._outcomes] = np.ravel(list(outcomes))
+        chances = [float(chance) for chance in outcomes.values()]
+        machine.view("outcome_chances")[first : self._outcomes : width] = chances
+        machine.view("outcome_count")[index] = len(outcomes)
+        machine.view("outcomes_at")[index] = first
+
+
+def _outcomes_of(kind: RollKind, count: int) -> tuple[dict[Any, Fraction], int]:
+    """Each outcome with its chance, and how many results went into them."""
+    if kind.singles:
+        pools = sorted_pool(kind.die, count, kind.singles)
+        return pools, len(pools)
+    results = distribution(kind.die, count)
+    if kind.cuts is None:
+        return results, len(results)
+
+    stands_for_row: dict[int, int] = {}
+    rows: dict[int, Fraction] = {}
+    for result, chance in results.items():
+        first = stands_for_row.setdefault(bisect_right(kind.cuts, result), result)
+        rows[first] = rows.get(first, 0) + chance
+    return rows, len(results)

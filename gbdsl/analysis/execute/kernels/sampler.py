@@ -1,0 +1,316 @@
+"""Plays whole games at random, and counts what comes of them.
+
+Each game has a SplitMix64 generator of its own, started from the seed and the game's number.
+"""
+
+from gbdsl.analysis.execute.kernels import Bytes, Int32s, Int64s, inline
+from gbdsl.analysis.execute.kernels.game import (
+    HALT,
+    first_reached,
+    note,
+    offered,
+    play,
+    rolled,
+    slots,
+)
+from gbdsl.analysis.execute.kernels.states import find
+from gbdsl.dice.die import MOST_DICE
+from gbdsl.runtime.values import STEP_LIMIT
+
+GOLDEN_GAMMA = 0x9E3779B97F4A7C15
+FINEST = 2.0**53
+# Seats, with nobody.
+WINNERS = 9
+# Shorter games are not checked for going round in circles.
+LONG_GAME = 256
+
+# A kind of roll is a record of these fields in `dice_kinds`.
+# Into `way_results`, where a roll with few ways to fall has its result for each.
+WAYS_AT = 0
+SIDES = 1
+LOWEST_FACE = 2
+# Into `listed_faces`, or -1 if the faces count up in ones.
+FACES_AT = 3
+EXPLODE = 4
+KEEP = 5
+KEEP_LOWEST = 6
+COUNTS_SUCCESSES = 7
+SUCCESS = 8
+SORTED = 9
+FIELDS = 10
+
+dice_kinds = Int64s()
+way_results = Int64s()
+listed_faces = Int64s()
+shown = Int64s()
+
+seed = 0
+first_final = 0
+slot_count = 0
+stage_count = 0
+# The slots that a game may read before it writes them.
+start_slots = Int32s()
+start_slot_count = 0
+
+# With best play: for each node, where its options start in `is_best`.
+plays_best = 0
+options_at = Int32s()
+is_best = Bytes()
+
+# Once a game has run to the step limit: for each node, which trap it is in, from 1, or else 0.
+ran_to_limit = 0
+knows_traps = 0
+trap_of = Int32s()
+trap_met = Bytes()
+
+# For each final block and winner: how many games, and the first of them.
+finished = Int64s()
+first_finished = Int64s()
+visits = Int64s()
+lengths = Int64s()
+longest = 0
+choices_made = 0
+cut_off = 0
+# The stages of a circle that some game was seen to repeat for ever.
+endless = Bytes()
+endless_choices = 0
+
+game = 0
+generator = 0
+upcoming = 0
+steps = 0
+entries = 0
+is_trapped = 0
+
+# An earlier moment of a long game.
+next_snapshot = 0
+snapshot_block = 0
+snapshot_generator = 0
+snapshot_choices = 0
+snapshot_slots = Int64s()
+snapshot_visits = Int64s()
+
+
+@inline
+def scrambled(bits: int) -> int:
+    bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9
+    bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB
+    return bits ^ (bits >> 31)
+
+
+@inline
+def random_bits() -> int:
+    """They are made one draw ahead, so that a branch on them need not wait."""
+    global generator, upcoming
+    bits = upcoming
+    generator += GOLDEN_GAMMA
+    upcoming = scrambled(generator)
+    return bits
+
+
+@inline
+def below(count: int) -> int:
+    """Each chance is within 2^-42 of even."""
+    return ((random_bits() >> 22) * count) >> 42
+
+
+@inline
+def reach(mark: int) -> None:
+    if game < first_reached[mark]:
+        first_reached[mark] = game
+
+
+def is_at_snapshot(block: int) -> bool:
+    if block != snapshot_block or generator != snapshot_generator:
+        return False
+    slot = 0
+    while slot < slot_count and slots[slot] == snapshot_slots[slot]:
+        slot += 1
+    return slot == slot_count
+
+
+def is_in_trap(block: int) -> bool:
+    if knows_traps == 0 or steps < LONG_GAME:
+        return False
+    node = find(block)
+    if node < 0 or trap_of[node] == 0:
+        return False
+    trap_met[trap_of[node]] = 1
+    return True
+
+
+def must_stop(block: int) -> bool:
+    """A game need not run to the limit if it is in a trap, or has come round with no draw."""
+    global next_snapshot, snapshot_block, snapshot_generator, snapshot_choices
+    global endless_choices, ran_to_limit
+    if is_trapped == 1 or is_in_trap(block):
+        return True
+    if steps > LONG_GAME and is_at_snapshot(block):
+        for stage in range(stage_count):
+            if visits[stage] > snapshot_visits[stage]:
+                endless[stage] = 1
+        if choices_made > snapshot_choices:
+            endless_choices = 1
+        return True
+
+    if steps == next_snapshot:
+        next_snapshot *= 2
+        snapshot_block = block
+        snapshot_generator = generator
+        snapshot_choices = choices_made
+        for slot in range(slot_count):
+            snapshot_slots[slot] = slots[slot]
+        for stage in range(stage_count):
+            snapshot_visits[stage] = visits[stage]
+    ran_to_limit |= int(steps > STEP_LIMIT)
+    return steps > STEP_LIMIT
+
+
+@inline
+def pass_by(block: int) -> int:
+    global steps
+    steps += 1
+    if steps >= LONG_GAME and must_stop(block):
+        return HALT
+    note(0)
+    return 0
+
+
+@inline
+def enter(block: int, mark: int) -> int:
+    global entries
+    if pass_by(block) == HALT:
+        return HALT
+    entries += 1
+    visits[mark] += 1
+    reach(mark)
+    return 0
+
+
+@inline
+def chance(block: int, follows: int, hits: int, out_of: int) -> int:
+    if hits == 0 or hits == out_of:
+        hit = min(hits, 1)
+    else:
+        hit = int(random_bits() >> 11 < int(float(hits) / float(out_of) * FINEST))
+    note(hit)
+    return hit
+
+
+def face(record: int, side: int) -> int:
+    at = dice_kinds[record + FACES_AT]
+    return dice_kinds[record + LOWEST_FACE] + side if at < 0 else listed_faces[at + side]
+
+
+def throw_one(record: int) -> int:
+    sides = dice_kinds[record + SIDES]
+    highest = face(record, sides - 1)
+    last = face(record, below(sides))
+    total = last
+    explosions = 0
+    while explosions < dice_kinds[record + EXPLODE] and last == highest:
+        last = face(record, below(sides))
+        total += last
+        explosions += 1
+    return total
+
+
+def throw(record: int, dice: int, results: int) -> None:
+    keep = min(dice_kinds[record + KEEP], dice)
+    in_order = keep < dice or dice_kinds[record + SORTED] == 1
+    for index in range(dice):
+        total = throw_one(record)
+        place = index
+        while in_order and place > 0 and shown[place - 1] < total:
+            shown[place] = shown[place - 1]
+            place -= 1
+        shown[place] = total
+
+    if dice_kinds[record + SORTED] == 1:
+        for index in range(results):
+            rolled[index] = shown[index] if index < dice else 0
+        return
+
+    first = dice - keep if dice_kinds[record + KEEP_LOWEST] == 1 else 0
+    rolled[0] = 0
+    for index in range(first, first + keep):
+        if dice_kinds[record + COUNTS_SUCCESSES] == 0:
+            rolled[0] += shown[index]
+        elif shown[index] >= dice_kinds[record + SUCCESS]:
+            rolled[0] += 1
+
+
+@inline
+def roll(block: int, follows: int, kind: int, dice: int, results: int, listed_ways: int) -> int:
+    record = kind * FIELDS
+    if listed_ways > 0:
+        result = way_results[dice_kinds[record + WAYS_AT] + below(listed_ways)]
+        rolled[0] = result
+        note(result)
+    else:
+        throw(record, min(max(dice, 0), MOST_DICE), results)
+        for place in range(results):
+            note(rolled[place])
+    return 0
+
+
+def keep_best(block: int, count: int) -> int:
+    first = options_at[find(block)]
+    kept = 0
+    for index in range(count):
+        if is_best[first + index] == 1:
+            offered[kept] = offered[index]
+            kept += 1
+    return kept
+
+
+def choose(block: int, count: int, marks: int) -> int:
+    global choices_made, is_trapped
+    if knows_traps == 1 and is_in_trap(block):
+        is_trapped = 1
+    for index in range(count):
+        reach(marks + offered[index])
+    if plays_best == 1:
+        count = keep_best(block, count)
+
+    pick = offered[below(count) if count > 1 else 0]
+    choices_made += 1
+    note(pick)
+    return pick
+
+
+def play_game(number: int) -> int:
+    """Gives the block at which the game halted."""
+    global game, generator, steps, entries, is_trapped, next_snapshot
+    game = number
+    generator = scrambled(scrambled(seed) + number * GOLDEN_GAMMA)
+    random_bits()
+    # The start passes by as a loop does, but it is no step.
+    steps = -1
+    entries = 0
+    is_trapped = 0
+    next_snapshot = LONG_GAME
+    for index in range(start_slot_count):
+        slots[start_slots[index]] = 0
+    return play(0)
+
+
+def play_games(first: int, end: int, most_steps: int) -> int:
+    """Gives the number of the first game that is still to play."""
+    global cut_off, longest
+    for number in range(first, end):
+        if most_steps <= 0:
+            return number
+        halted = play_game(number)
+        most_steps -= steps
+        if halted < first_final:
+            cut_off += 1
+            continue
+
+        # After a fault the first slot holds no winner, but any place among its own will do.
+        outcome = (halted - first_final) * WINNERS + min(max(slots[0], 0), WINNERS - 1)
+        finished[outcome] += 1
+        first_finished[outcome] = min(first_finished[outcome], number)
+        lengths[entries] += 1
+        longest = max(longest, entries)
+    return end

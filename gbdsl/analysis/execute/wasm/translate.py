@@ -1,0 +1,311 @@
+"""Translates the kernels from Python to WebAssembly text. `execute.kernels` says how much
+of Python that is. Each `int` and `bool` becomes an i64, and each `float` an f64.
+"""
+
+import ast
+import inspect
+import re
+from dataclasses import dataclass, field
+from types import ModuleType
+from typing import Any
+
+from gbdsl.analysis.execute.kernels import Array
+
+INT, FLOAT, NOTHING = "i64", "f64", ""
+TYPES = {"int": INT, "bool": INT, "float": FLOAT, "None": NOTHING}
+
+# For each kind of array: the type of an item, its size as a power of two, its load and its store.
+ITEMS = {
+    "uint8": (INT, 0, "i64.load8_u", "i64.store8"),
+    "int32": (INT, 2, "i64.load32_s", "i64.store32"),
+    "int64": (INT, 3, "i64.load", "i64.store"),
+    "float64": (FLOAT, 3, "f64.load", "f64.store"),
+}
+# `//` rounds towards zero.
+ARITHMETIC = {
+    ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "div", ast.FloorDiv: "div_s",
+    ast.BitAnd: "and", ast.BitOr: "or", ast.BitXor: "xor", ast.LShift: "shl", ast.RShift: "shr_u",
+}  # fmt: skip
+COMPARISONS = {
+    ast.Eq: "eq", ast.NotEq: "ne", ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge",
+}  # fmt: skip
+CONVERSIONS = {"float": ("f64.convert_i64_s", FLOAT), "int": ("i64.trunc_sat_f64_s", INT)}
+PURE = {"float", "int", "min", "max", "abs"}
+NUMBER = re.compile(r"\(i64\.const (-?[0-9]+)\)")
+
+# The text of an expression, and its type.
+Typed = tuple[str, str]
+
+
+class Kernels:
+    """Some kernel files, which share one set of names."""
+
+    def __init__(self, *modules: ModuleType) -> None:
+        self.arrays: dict[str, str] = {}
+        self.numbers: dict[str, Typed] = {}
+        self.functions: dict[str, tuple[ast.FunctionDef, ModuleType]] = {}
+        for module in modules:
+            for statement in ast.parse(inspect.getsource(module)).body:
+                self._declare(statement, module)
+
+        # An array is known by its address.
+        starts = {name: literal(0) for name in self.arrays} | self.numbers
+        self.text = "\n".join(
+            [f'(global ${n} (export "{n}") (mut {kind}) {to})' for n, (to, kind) in starts.items()]
+            + [
+                Function(self).text(name)
+                for name in self.functions
+                if not self.is_(name, "from_game")
+            ]
+        )
+
+    def _declare(self, statement: ast.stmt, module: ModuleType) -> None:
+        match statement:
+            case ast.FunctionDef(name) | ast.Assign([ast.Name(name)]) if not name.isupper():
+                if name in self.arrays or name in self.numbers or name in self.functions:
+                    raise NameError(f"Two kernels declare `{name}`.")
+                value = getattr(module, name)
+                if isinstance(statement, ast.FunctionDef):
+                    self.functions[name] = statement, module
+                elif isinstance(value, Array):
+                    self.arrays[name] = value.dtype
+                else:
+                    self.numbers[name] = literal(value)
+
+    def is_(self, function: str, decorator: str) -> bool:
+        return decorator in map(ast.unparse, self.functions[function][0].decorator_list)
+
+
+def literal(number: object) -> Typed:
+    if isinstance(number, float):
+        return f"(f64.const {number!r})", FLOAT
+    assert isinstance(number, int)
+    return f"(i64.const {int(number)})", INT
+
+
+@dataclass
+class Scope:
+    """A function's body, or one copy of it inside another function."""
+
+    module: ModuleType
+    exit: str
+    shared: set[str]
+    locals: dict[str, Typed] = field(default_factory=dict)
+    loops: list[str] = field(default_factory=list)
+    # Parameters that were given a plain number. They cannot be assigned to.
+    constants: dict[str, int] = field(default_factory=dict)
+
+    def work_out(self, expr: ast.expr) -> Any:
+        """Its value if only constants go into it, or else None. Cranelift folds no branches."""
+        if isinstance(expr, ast.Constant):
+            return expr.value
+        if not self.is_constant(expr):
+            return None
+        code = compile(ast.unparse(expr), "<kernel>", "eval")
+        return eval(code, vars(self.module), self.constants)
+
+    def is_constant(self, part: ast.AST) -> bool:
+        if isinstance(part, ast.Name):
+            return part.id.isupper() or part.id in self.constants or part.id in PURE
+        return all(map(self.is_constant, ast.iter_child_nodes(part)))
+
+
+class Function:
+    """Calls to the kernels in `without` are left out."""
+
+    def __init__(self, kernels: Kernels, without: tuple[str, ...] = ()) -> None:
+        self.kernels = kernels
+        self.without = without
+        self.declared: list[Typed] = []
+        self.scopes: list[Scope] = []
+        self.labels = 0
+
+    def text(self, name: str) -> str:
+        definition, _ = self.kernels.functions[name]
+        kinds = [type_of(each.annotation) for each in definition.args.args]
+        body, result = self.body(name, [(f"(local.get {n})", kind) for n, kind in enumerate(kinds)])
+        return (
+            f'(func ${name} (export "{name}") (param {" ".join(kinds)}) (result {result})\n'
+            f"{self.declarations()}\n{body})"
+        )
+
+    def declarations(self) -> str:
+        return " ".join(f"(local {local} {kind})" for local, kind in self.declared)
+
+    def body(self, name: str, arguments: list[Typed]) -> Typed:
+        definition, module = self.kernels.functions[name]
+        shared = {n for each in definition.body if isinstance(each, ast.Global) for n in each.names}
+        self.scopes.append(Scope(module, self.label(), shared))
+        lines = []
+        for parameter, argument in zip(definition.args.args, arguments, strict=True):
+            number = NUMBER.fullmatch(argument[0])
+            if number:
+                self.scopes[-1].constants[parameter.arg] = int(number[1])
+            else:
+                lines.append(self.assign(ast.Name(parameter.arg), argument))
+        lines.append(self.statements(definition.body))
+
+        result = type_of(definition.returns)
+        end = "unreachable" if result else ""
+        return f"(block {self.scopes.pop().exit} (result {result}) {' '.join(lines)} {end})", result
+
+    def label(self) -> str:
+        self.labels += 1
+        return f"$at{self.labels}"
+
+    def new_local(self, kind: str) -> str:
+        self.declared.append((f"$local{len(self.declared)}", kind))
+        return self.declared[-1][0]
+
+    def statements(self, statements: list[ast.stmt]) -> str:
+        return "\n".join(map(self.statement, statements))
+
+    def statement(self, statement: ast.stmt) -> str:
+        scope = self.scopes[-1]
+        match statement:
+            case ast.Global() | ast.Expr(ast.Constant()):
+                return ""
+            case ast.Expr(call):
+                text, kind = self.value(call)
+                return f"(drop {text})" if kind else text
+            case ast.Assign([target], value):
+                return self.assign(target, self.value(value))
+            case ast.AugAssign(target, operator, value):
+                return self.assign(target, self.value(ast.BinOp(target, operator, value)))
+            case ast.If(test, then, otherwise) if scope.work_out(test) is not None:
+                return self.statements(then if scope.work_out(test) else otherwise)
+            case ast.If(test, then, otherwise):
+                ways = f"(then {self.statements(then)}) (else {self.statements(otherwise)})"
+                return f"(if {self.test(test)} {ways})"
+            case ast.While(test, body, []):
+                return self.loop(self.test(test), body, "")
+            case ast.For(target, ast.Call(ast.Name("range"), limits), body, []):
+                return self.count(target, limits, body)
+            case ast.Break():
+                return f"(br {scope.loops[-1]}_end)"
+            case ast.Continue():
+                return f"(br {scope.loops[-1]}_next)"
+            case ast.Return(answer):
+                return f"(br {scope.exit} {self.value(answer)[0] if answer else ''})"
+        raise SyntaxError(f"A kernel cannot do `{ast.unparse(statement)}`.")
+
+    def loop(self, test: str, body: list[ast.stmt], step: str) -> str:
+        label = self.label()
+        self.scopes[-1].loops.append(label)
+        inside = self.statements(body)
+        self.scopes[-1].loops.pop()
+        return (
+            f"(block {label}_end (loop {label} (br_if {label}_end (i32.eqz {test}))\n"
+            f"(block {label}_next {inside}) {step} (br {label})))"
+        )
+
+    def count(self, target: ast.expr, limits: list[ast.expr], body: list[ast.stmt]) -> str:
+        first = self.value(limits[0]) if len(limits) > 1 else literal(0)
+        last = self.value(limits[min(1, len(limits) - 1)])[0]
+        step = ast.literal_eval(limits[2]) if len(limits) > 2 else 1
+        end = self.new_local(INT)
+        before = f"(local.set {end} {last}) {self.assign(target, first)}"
+
+        test = f"(i64.{'lt' if step > 0 else 'gt'}_s {self.value(target)[0]} (local.get {end}))"
+        onward = self.assign(target, self.value(ast.BinOp(target, ast.Add(), ast.Constant(step))))
+        return before + self.loop(test, body, onward)
+
+    def assign(self, target: ast.expr, value: Typed) -> str:
+        scope = self.scopes[-1]
+        text, kind = value
+        match target:
+            case ast.Subscript(ast.Name(array), index):
+                store = ITEMS[self.kernels.arrays[array]][3]
+                return f"({store} {self.address(array, index)} {text})"
+            case ast.Name(name) if name in scope.shared:
+                return f"(global.set ${name} {text})"
+            case ast.Name(name) if name not in scope.constants:
+                if name not in scope.locals:
+                    scope.locals[name] = self.new_local(kind), kind
+                return f"(local.set {scope.locals[name][0]} {text})"
+        raise SyntaxError(f"A kernel cannot assign to `{ast.unparse(target)}`.")
+
+    def address(self, array: str, index: ast.expr) -> str:
+        size = ITEMS[self.kernels.arrays[array]][1]
+        offset = f"(i64.shl {self.value(index)[0]} (i64.const {size}))"
+        return f"(i32.wrap_i64 (i64.add (global.get ${array}) {offset}))"
+
+    def test(self, expr: ast.expr) -> str:
+        """As an i32, which is what a branch takes."""
+        match expr:
+            case ast.Compare(left, [operator], [right]):
+                one, kind = self.value(left)
+                name = COMPARISONS[type(operator)]
+                signed = "_s" if kind == INT and name not in ("eq", "ne") else ""
+                return f"({kind}.{name}{signed} {one} {self.value(right)[0]})"
+            case ast.UnaryOp(ast.Not(), inner):
+                return f"(i32.eqz {self.test(inner)})"
+            case ast.BoolOp(operator, [first, *others]):
+                text = self.test(first)
+                for other in map(self.test, others):
+                    is_and = isinstance(operator, ast.And)
+                    yes, no = (other, "(i32.const 0)") if is_and else ("(i32.const 1)", other)
+                    text = f"(if (result i32) {text} (then {yes}) (else {no}))"
+                return text
+        return f"(i64.ne {self.value(expr)[0]} (i64.const 0))"
+
+    def value(self, expr: ast.expr) -> Typed:
+        scope = self.scopes[-1]
+        known = scope.work_out(expr)
+        if known is not None:
+            return literal(known)
+
+        match expr:
+            case ast.Name(name) if name in scope.locals:
+                return f"(local.get {scope.locals[name][0]})", scope.locals[name][1]
+            case ast.Name(name):
+                return f"(global.get ${name})", self.kernels.numbers[name][1]
+            case ast.Subscript(ast.Name(array), index):
+                kind, _, load, _ = ITEMS[self.kernels.arrays[array]]
+                return f"({load} {self.address(array, index)})", kind
+            case ast.BinOp(left, operator, right):
+                one, kind = self.value(left)
+                return f"({kind}.{ARITHMETIC[type(operator)]} {one} {self.value(right)[0]})", kind
+            case ast.UnaryOp(ast.USub(), inner):
+                text, kind = self.value(inner)
+                return f"({kind}.sub ({kind}.const 0) {text})", kind
+            case ast.Compare() | ast.BoolOp() | ast.UnaryOp(ast.Not()):
+                return f"(i64.extend_i32_u {self.test(expr)})", INT
+            case ast.IfExp(test, then, otherwise):
+                text, kind = self.value(then)
+                ways = f"(then {text}) (else {self.value(otherwise)[0]})"
+                return f"(if (result {kind}) {self.test(test)} {ways})", kind
+            case ast.Call(ast.Name(name), arguments):
+                return self.call(name, [self.value(each) for each in arguments])
+        raise SyntaxError(f"A kernel cannot work out `{ast.unparse(expr)}`.")
+
+    def call(self, name: str, arguments: list[Typed]) -> Typed:
+        texts = " ".join(text for text, _ in arguments)
+        if name in self.without:
+            return "", NOTHING
+        if name == "int" and arguments[0][1] == INT:
+            return arguments[0]
+        if name in CONVERSIONS:
+            return f"({CONVERSIONS[name][0]} {texts})", CONVERSIONS[name][1]
+        if name in ("min", "max", "abs") and arguments[0][1] == FLOAT:
+            return f"(f64.{name} {texts})", FLOAT
+        if name in ("min", "max"):
+            return extreme(
+                name, arguments[0][0], arguments[1][0], *map(self.new_local, [INT] * 2)
+            ), INT
+        if self.kernels.is_(name, "inline"):
+            return self.body(name, arguments)
+        return f"(call ${name} {texts})", type_of(self.kernels.functions[name][0].returns)
+
+
+def extreme(name: str, one: str, other: str, local: str, other_local: str) -> str:
+    """The `min` or `max` of two i64s, for which WebAssembly has no instruction."""
+    test = (
+        f"(i64.{'lt' if name == 'min' else 'gt'}_s (local.get {local}) (local.get {other_local}))"
+    )
+    return f"(select (local.tee {local} {one}) (local.tee {other_local} {other}) {test})"
+
+
+def type_of(annotation: ast.expr | None) -> str:
+    assert annotation is not None, "A kernel gives the type of each parameter and answer."
+    return TYPES[ast.unparse(annotation)]

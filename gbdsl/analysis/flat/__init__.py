@@ -1,1 +1,0 @@
-"""The core as blocks and jumps over numbered slots, without what cannot change the odds."""

@@ -1,0 +1,1 @@
+"""The intermediate representation: the core as blocks and jumps over numbered slots."""
