@@ -25,6 +25,8 @@ def write_file(path: Path | str, data: bytes | str, inputs: Iterable[Path | str]
             raise _cannot_write(path, "it is one of the files being read")
         if path.is_dir():
             raise _cannot_write(path, "it is a folder")
+        if path.is_file() and _is_read_only(path):
+            raise _cannot_write(path, "it is read-only", "Allow writing to it, or use a copy.")
         if path.exists() and not path.is_file():
             # A device or a pipe, such as /dev/stdout, is written to and never replaced.
             path.write_bytes(content)
@@ -33,6 +35,11 @@ def write_file(path: Path | str, data: bytes | str, inputs: Iterable[Path | str]
     except (OSError, ValueError) as problem:
         reason = getattr(problem, "strerror", None) or str(problem)
         raise _cannot_write(path, reason.lower()) from None
+
+
+def _is_read_only(path: Path) -> bool:
+    """Renaming over a file asks only its folder's leave, and the superuser needs none at all."""
+    return not path.stat().st_mode & 0o222 or not os.access(path, os.W_OK)
 
 
 def _replace(path: Path, content: bytes) -> None:
@@ -47,6 +54,6 @@ def _replace(path: Path, content: bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
-def _cannot_write(path: Path, reason: str) -> GameError:
+def _cannot_write(path: Path, reason: str, hint: str = "Pick another place.") -> GameError:
     message = f"I cannot write {path}: {reason}."
-    return GameError(error("cannot-write", Span.of_file(str(path)), message, "Pick another place."))
+    return GameError(error("cannot-write", Span.of_file(str(path)), message, hint))

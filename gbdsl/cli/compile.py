@@ -7,10 +7,14 @@ import click
 
 from gbdsl.check import load
 from gbdsl.cli.common import outside_option, set_option, show
-from gbdsl.cli.destination import names_a_file, output_option
+from gbdsl.cli.destination import files_of, names_a_file, output_option, write_output
 from gbdsl.diagnostics import GameError
-from gbdsl.files import write_file
 from gbdsl.targets import ENDINGS, build, numbers_file, output_name
+
+# What authors write and read books in, beyond the kinds of file that Python knows.
+DOCUMENTS = {".twee", ".tw", ".twine", ".ink", ".yarn", ".markdown", ".mdown", ".rst", ".adoc"}
+DOCUMENTS |= {".odt", ".fodt", ".rtf", ".pages", ".typ", ".org", ".xhtml", ".mobi", ".azw", ".azw3"}
+DOCUMENTS |= {".fb2", ".xlsx", ".ods", ".pptx", ".odp", ".yaml", ".yml", ".toml", ".mmd", ".gv"}
 
 
 @click.command("compile")
@@ -56,8 +60,7 @@ def command(
     )
     places = _places(files, targets, output)
     models = {file: load(file, options=settings, allow_outside=allow_outside) for file in files}
-    inputs = [path for model in models.values() for path in model.source.files.values()]
-    inputs += filter(None, map(numbers_file, (model for model in models.values() if model.sound)))
+    inputs = [path for model in models.values() for path in files_of(model)]
 
     failed = False
     for file, model in models.items():
@@ -81,8 +84,7 @@ def command(
                     warn=lambda told: show([told]),
                 )
                 if place := places[file, target]:
-                    write_file(place, content, [*inputs, *fonts])
-                    click.echo(f"Wrote {place}")
+                    write_output(place, content, output, [*inputs, *fonts])
                 else:
                     click.echo(content, nl=False)
             except GameError as problem:
@@ -95,7 +97,23 @@ def command(
 def _target_of(output: str | None) -> str:
     name = (output or "").lower() if names_a_file(output) else ""
     fitting = [target for target, ending in ENDINGS.items() if name.endswith(ending)]
+    if not fitting and _is_document(Path(name).suffix):
+        known = ", ".join(ENDINGS.values())
+        raise click.UsageError(
+            f"I cannot write a {Path(name).suffix} file. End the name in one of {known}, "
+            "or say what to write with -t."
+        )
     return max(fitting, key=lambda target: len(ENDINGS[target]), default="python")
+
+
+def _is_document(suffix: str) -> bool:
+    if suffix in ("", ".gb"):
+        return False
+    from mimetypes import MimeTypes
+
+    # A new table holds Python's own list alone, so every computer gives the same answer.
+    kind, _ = MimeTypes().guess_type(f"book{suffix}")
+    return suffix in DOCUMENTS or kind not in (None, "text/x-python", "application/octet-stream")
 
 
 def _places(

@@ -1,11 +1,18 @@
 """`gbdsl compile`, and what all commands share: exit statuses, JSON on failure, safe output."""
 
 import json
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from helpers import run_gbdsl
+
+from gbdsl.cli import gbdsl
+from gbdsl.cli.earlier_outputs import may_be_replaced
+from gbdsl.targets import ENDINGS, output_name
 
 GOOD = 'game "T"\noption purse = 3\nstat gold = purse\nstage a:\n  > {gold} gold\n  win done\n'
 
@@ -95,3 +102,59 @@ def test_a_game_is_judged_as_it_will_be_played(folder, command):
         0,
         0,
     ]
+
+
+def run_here(*arguments):
+    return CliRunner().invoke(gbdsl, list(map(str, arguments)))
+
+
+@pytest.mark.parametrize("target", ENDINGS)
+def test_an_authors_file_is_replaced_only_if_it_is_named(folder, target):
+    mine = folder / output_name("2 good.gb", target)
+    mine.write_text("# My manuscript\n")
+    build = ("compile", folder / "2 good.gb", "-t", target, "-o")
+
+    refused = run_here(*build, folder)
+    assert (refused.exit_code, mine.read_text()) == (1, "# My manuscript\n")
+    assert "file-exists" in refused.output
+
+    assert run_here(*build, mine).exit_code == 0
+    assert run_here(*build, folder).exit_code == 0
+
+
+@pytest.mark.parametrize("form", ["svg", "dot", "mermaid"])
+def test_a_map_replaces_an_earlier_map_and_never_the_section_numbers(folder, form):
+    draw = ("map", folder / "2 good.gb", "--quick", "-t", form, "-o")
+    assert [run_here(*draw, folder).exit_code for _ in range(2)] == [0, 0]
+
+    numbers = folder / "other.numbers.json"
+    numbers.write_text("{}")
+    assert (run_here(*draw, numbers).exit_code, numbers.read_text()) == (1, "{}")
+
+
+def test_the_first_releases_outputs_may_be_built_over(tmp_path):
+    shutil.unpack_archive(Path(__file__).with_name("released_outputs.zip"), tmp_path)
+    assert {path.suffix for path in tmp_path.iterdir() if may_be_replaced(path)} == {
+        *(".py", ".html", ".md", ".pdf", ".epub", ".svg", ".dot", ".mmd")
+    }
+    assert [path.name for path in tmp_path.iterdir() if not may_be_replaced(path)] == []
+
+
+@pytest.mark.parametrize("suffix", ["twee", "txt", "odt", "json", "ink", "doc", "htm", "png", "js"])
+def test_python_is_not_written_under_a_documents_name(folder, suffix):
+    done = run_here("compile", folder / "2 good.gb", "-o", folder / f"x.{suffix}")
+    assert (done.exit_code, (folder / f"x.{suffix}").exists()) == (2, False)
+
+
+@pytest.mark.parametrize("arguments", [["x.pyw"], ["x.v2"], ["x.txt", "-t", "markdown"]])
+def test_other_names_are_the_authors_choice(folder, arguments):
+    name, *more = arguments
+    assert run_here("compile", folder / "2 good.gb", "-o", folder / name, *more).exit_code == 0
+
+
+def test_a_read_only_file_is_not_replaced(folder):
+    kept = folder / "kept.py"
+    kept.write_text("mine")
+    kept.chmod(0o444)
+    done = run_here("compile", folder / "2 good.gb", "-o", kept)
+    assert (done.exit_code, kept.read_text()) == (1, "mine")
