@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sample_games import BOUT, MARKET, compiled, labels
 
-FIXTURE = Path(__file__).with_name("market_version_1.save")
+FIXTURE = Path(__file__).parent / "release_1" / "market.save"
 RESTARTED = "has changed since you saved"
 EDITS = {
     "prose": ("The fair is loud.", "The fair is quiet."),
