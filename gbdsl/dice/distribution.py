@@ -28,7 +28,8 @@ class TooManyOutcomes(Exception):
 @lru_cache(maxsize=512)
 def distribution(die: Die, count: int) -> dict[int, Fraction]:
     """Each possible result of `count` dice, lowest first. The answer is shared: do not alter it."""
-    if count < 1:
+    kept = die.kept(count)
+    if kept < 1:
         return {0: Fraction(1)}
 
     effort = _Effort(die, count)
@@ -39,10 +40,10 @@ def distribution(die: Die, count: int) -> dict[int, Fraction]:
         scores = {0: sum(single.values()) - hits, 1: hits}
         single = {score: ways for score, ways in scores.items() if ways}
 
-    if die.keep is None or die.keep >= count:
+    if kept == count:
         return _chances(_sum_of(single, count, effort), effort)
     ranked = sorted(single.items(), reverse=not die.keep_lowest)
-    return _chances(_best_of(ranked, count, die.keep, effort), effort)
+    return _chances(_best_of(ranked, count, kept, effort), effort)
 
 
 @lru_cache(maxsize=512)

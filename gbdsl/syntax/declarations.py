@@ -5,7 +5,7 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import Literal
 
-from gbdsl.syntax.nodes import Block, Expr, Key, Name, Option, Row, Text
+from gbdsl.syntax.nodes import Block, Card, Expr, Key, Name, Option, Row, Text
 from gbdsl.syntax.tree import Node, node
 
 
@@ -13,7 +13,7 @@ from gbdsl.syntax.tree import Node, node
 class Heading(Node):
     """A fact about the book. `wording` and `cover` are paths, relative to the file of `span`."""
 
-    word: Literal["game", "author", "language", "wording", "cover", "layout"]
+    word: Literal["game", "author", "language", "wording", "cover", "layout", "choices", "id"]
     value: str
 
 
@@ -39,6 +39,27 @@ class About(Node):
 
 
 @node
+class Hero(Node):
+    """The reader names the hero before play. `name` is for one who does not."""
+
+    name: Text
+    question: Text | None
+
+
+@node
+class Continues(Node):
+    """The book before this one, which of its endings lead here, and what carries over.
+
+    With no `endings`, every win does.
+    """
+
+    path: str
+    bundled: bool
+    endings: tuple[Name, ...]
+    carried: tuple[Name, ...]
+
+
+@node
 class NamedValue(Node):
     name: Name
     label: Text | None
@@ -57,6 +78,14 @@ class GameOption(Node):
 
 
 @node
+class MonsterStat(Node):
+    """A monster's stat, or an item's property."""
+
+    name: Name
+    start: Expr
+
+
+@node
 class Stat(Node):
     """Anything on a character sheet. `starts` goes seat by seat, and its last value repeats."""
 
@@ -69,6 +98,41 @@ class Stat(Node):
     values: tuple[NamedValue, ...] = ()
     shared: bool = False
     hidden: bool = False
+    # The label for exactly one of them.
+    singular: Text | None = None
+    properties: tuple[MonsterStat, ...] = ()
+    # The names that it had in earlier editions, newest first.
+    was: tuple[Name, ...] = ()
+
+
+@node
+class Group(Node):
+    """Items or monsters under one name. `limit` counts each unit of a counted item."""
+
+    name: Name
+    label: Text | None
+    limit: Expr | None
+    members: tuple[Name, ...]
+
+
+@node
+class Hand(Node):
+    """Holds one carried member of `group`, or nothing. `empty` are its properties then."""
+
+    name: Name
+    label: Text | None
+    group: Name
+    start: Name | None
+    empty: tuple[MonsterStat, ...] = ()
+    was: tuple[Name, ...] = ()
+
+
+@node
+class Guard(Node):
+    """Only `rule` should lower `stat`."""
+
+    stat: Name
+    rule: Name
 
 
 @node
@@ -131,16 +195,11 @@ class Grid(Node):
 
 
 @node
-class MonsterStat(Node):
-    name: Name
-    start: Expr
-
-
-@node
 class Monster(Node):
     name: Name
     label: Text | None
     stats: tuple[MonsterStat, ...]
+    was: tuple[Name, ...] = ()
 
 
 @node
@@ -152,9 +211,24 @@ class NamedContest(Node):
 
 @node
 class Stage(Node):
+    """`between` is empty, or the two stages. Merging has sent the jumps here already."""
+
     name: Name
     label: Text | None
     body: Block
+    between: tuple[Name, ...] = ()
+    was: tuple[Name, ...] = ()
+
+
+@node
+class Outcome(Node):
+    """How a rule can turn out, as a clause that may follow "if".
+
+    Without names, two outcomes stand for true and false, and one for the rule's plain end.
+    """
+
+    name: Name | None
+    text: Text
 
 
 @node
@@ -165,6 +239,50 @@ class Rule(Node):
     name: Name
     label: Text | None
     parameters: tuple[Name, ...]
+    body: Block
+    # What each parameter takes. It is empty if none is marked.
+    kinds: tuple[Literal["item", "group"] | None, ...] = ()
+    # How a call is printed: its words, its outcomes, and the parameters whose stats it sets out.
+    reads: Text | None = None
+    outcomes: tuple[Outcome, ...] = ()
+    shows: tuple[Name, ...] = ()
+    was: tuple[Name, ...] = ()
+
+
+@node
+class Deck(Node):
+    name: Name
+    label: Text | None
+    cards: tuple[Card, ...]
+    was: tuple[Name, ...] = ()
+
+
+@node
+class Anytime(Node):
+    """Options that follow those of every choice. Like a menu's, its body is one `Choose`."""
+
+    name: Name
+    label: Text | None
+    except_during: tuple[Name, ...]
+    body: Block
+    was: tuple[Name, ...] = ()
+
+
+@node
+class When(Node):
+    """A standing rule: the block runs whenever the condition turns true."""
+
+    condition: Expr
+    body: Block
+
+
+@node
+class Hook(Node):
+    """Runs before or after a rule, table or menu, or before a stage."""
+
+    moment: Literal["before", "after"]
+    word: Literal["rule", "table", "menu", "stage"]
+    target: Name
     body: Block
 
 
@@ -215,6 +333,23 @@ class Change(Node):
     edits: tuple[Edit, ...]
 
 
-Named = GameOption | Stat | Value | ValueBy | Bands | Grid | Monster | NamedContest | Stage | Rule
-Declaration = Named | Heading | Setup | Start | About | Expectation
+Named = (
+    GameOption
+    | Stat
+    | Group
+    | Hand
+    | Value
+    | ValueBy
+    | Bands
+    | Grid
+    | Monster
+    | NamedContest
+    | Stage
+    | Rule
+    | Deck
+    | Anytime
+)
+Declaration = (
+    Named | Heading | Setup | Start | About | Hero | Continues | Guard | When | Hook | Expectation
+)
 TopLevel = Declaration | Use | Override | Remove | Change

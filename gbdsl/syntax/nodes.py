@@ -72,6 +72,14 @@ class Dice(Node):
 
 
 @node
+class SizedDice(Node):
+    """`2d(size)`: plain dice with a computed number of sides."""
+
+    count: Expr
+    sides: Expr
+
+
+@node
 class Negative(Node):
     value: Expr
 
@@ -140,6 +148,22 @@ class Call(Node):
     arguments: tuple[Expr, ...]
 
 
+@node
+class Section(Node):
+    """A stage's section number. `this section` has no `stage`."""
+
+    stage: Name | None
+
+
+@node
+class Ask(Node):
+    """The player picks a number. It stands only as the whole value of a `Let` or an `Assign`."""
+
+    text: Text
+    low: Expr
+    high: Expr
+
+
 Expr = (
     Name
     | Number
@@ -151,6 +175,7 @@ Expr = (
     | Foe
     | Field
     | Dice
+    | SizedDice
     | Negative
     | Arithmetic
     | Comparison
@@ -161,6 +186,8 @@ Expr = (
     | Visited
     | FirstVisit
     | Call
+    | Section
+    | Ask
 )
 
 
@@ -185,7 +212,23 @@ class TextIf(Node):
     otherwise: tuple[TextPart, ...]
 
 
-TextPart = str | Shown | Emphasis | TextIf
+@node
+class OneOf(Node):
+    """Flavour: one of the texts at random, without the game's dice."""
+
+    texts: tuple[Text, ...]
+
+
+@node
+class Counted(Node):
+    """The number, a space, and then the words that agree with it."""
+
+    value: Expr
+    one: Text
+    many: Text
+
+
+TextPart = str | Shown | Emphasis | TextIf | OneOf | Counted
 
 
 @node
@@ -250,8 +293,21 @@ class GoTo(Node):
 
 @node
 class TurnTo(Node):
+    """With `among`, only those stages count as being there."""
+
     number: Expr
     otherwise: Block | None = None
+    among: tuple[Name, ...] = ()
+
+
+@node
+class Visit(Node):
+    stage: Name
+
+
+@node
+class GoBack(Node):
+    pass
 
 
 @node
@@ -298,8 +354,31 @@ class Reroll(Node):
 
 
 @node
+class Card(Node):
+    """A row of a deck, and how many cards bear it."""
+
+    count: Expr
+    text: Text | None
+    body: Block
+
+
+@node
+class Draw(Node):
+    deck: Name
+
+
+@node
+class Shuffle(Node):
+    deck: Name
+
+
+@node
 class Option(Node):
-    """An option of a `choose`; with a command, such as "damage guard", it is a move."""
+    """An option of a `choose`; with a command, such as "damage guard", it is a move.
+
+    With `among`, the target is not a player: it is each number of a range, or each member of a
+    group, whose name is then `among.low`.
+    """
 
     command: str | None
     target: Name | Foe | None
@@ -308,17 +387,40 @@ class Option(Node):
     condition: Expr | None
     refusal: Text | None
     body: Block
+    among: Member | None = None
+    cooldown: Expr | None = None
+    # Taken by typing the number of the section that it leads to.
+    hidden: bool = False
 
 
 @node
 class Choose(Node):
     options: tuple[Option, ...]
+    count: Expr | None = None
+    secretly: bool = False
 
 
 @node
 class ChooseFrom(Node):
     menu: Name
     arguments: tuple[Expr, ...]
+    count: Expr | None = None
+    secretly: bool = False
+
+
+@node
+class Answer(Node):
+    """A row of a riddle. `words` are the answers that lead to it, as the author wrote them."""
+
+    words: tuple[str | int, ...]
+    body: Block
+
+
+@node
+class Riddle(Node):
+    text: Text
+    answers: tuple[Answer, ...]
+    otherwise: Block
 
 
 @node
@@ -364,9 +466,20 @@ Place = Name | Field | Foe
 
 @node
 class Assign(Node):
-    target: Place
+    """A `Call` as the target is `full(BAR)`. With `turns`, the change wears off."""
+
+    target: Place | Call
     operator: Literal["=", "+=", "-="]
     value: Expr
+    turns: Expr | None = None
+
+
+@node
+class With(Node):
+    """The changes are taken back however play leaves the block."""
+
+    changes: tuple[Assign, ...]
+    body: Block
 
 
 @node
@@ -399,6 +512,14 @@ class Gain(Node):
 class Drop(Node):
     amount: Expr | None
     item: Name
+
+
+@node
+class DropAny(Node):
+    """The player picks what to drop, from the group or from all their items."""
+
+    amount: Expr
+    group: Name | None
 
 
 @node
@@ -461,6 +582,15 @@ class As(Node):
 
 @node
 class EachPlayer(Node):
+    body: Block
+
+
+@node
+class Each(Node):
+    """Runs the block for every member of a group, under `name`."""
+
+    name: Name
+    group: Name
     body: Block
 
 
@@ -533,5 +663,13 @@ Statement = (
     | Modifier
     | Contest
     | Reset
+    | Visit
+    | GoBack
+    | Draw
+    | Shuffle
+    | Riddle
+    | With
+    | DropAny
+    | Each
 )
 Block = tuple[Statement, ...]
