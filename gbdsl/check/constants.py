@@ -1,29 +1,10 @@
 """Work out the expressions whose value is known before play."""
 
-import operator
-from collections.abc import Callable
-
 from gbdsl.check.model import Builtin, Model
+from gbdsl.intervals import OPERATIONS as OPERATIONS
 from gbdsl.runtime.values import LARGEST, PERCENT
 from gbdsl.syntax import declarations as decl
 from gbdsl.syntax import nodes
-
-OPERATIONS: dict[str, Callable[[int, int], int]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.floordiv,
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "and": operator.and_,
-    "or": operator.or_,
-    "min": min,
-    "max": max,
-}
 
 
 def constant(model: Model, value: nodes.Expr, options: bool = True) -> int | None:

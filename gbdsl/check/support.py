@@ -2,7 +2,8 @@
 
 from functools import lru_cache, reduce
 
-from gbdsl.check.constants import OPERATIONS, constant
+from gbdsl import intervals
+from gbdsl.check.constants import constant
 from gbdsl.check.model import Builtin, Local, Model
 from gbdsl.check.results import ANYTHING, Results
 from gbdsl.dice.die import MOST_DICE, Die
@@ -44,8 +45,7 @@ class Supports:
                 return reduce(lambda a, b: _extreme(value.name.key, a, b), parts)
             case nodes.Call() if value.arguments and symbol is Builtin.ABS:
                 inner = self.of(value.arguments[0], options)
-                both = inner.ranges + _negated(inner).ranges
-                return Results.of(((max(low, 0), high) for low, high in both), inner.exact)
+                return Results.of(map(intervals.absolute, inner.ranges), inner.exact)
 
         if (number := constant(self.model, value, options)) is not None:
             return Results(((number, number),))
@@ -60,15 +60,20 @@ class Supports:
 
 
 def _negated(results: Results) -> Results:
-    return Results.of(((-high, -low) for low, high in results.ranges), results.exact)
+    return Results.of(map(intervals.negative, results.ranges), results.exact)
+
+
+def _roughly(operator: str, left: Results, right: Results) -> Results:
+    ends = intervals.combine(operator, (left.low, left.high), (right.low, right.high))
+    return Results.of([ends], exact=False)
 
 
 def _added(left: Results, right: Results) -> Results:
     if not (left.ranges and right.ranges) or ANYTHING in (left, right):
         return ANYTHING
     if len(left.ranges) * len(right.ranges) > MOST_PAIRS:
-        return Results.of([(left.low + right.low, left.high + right.high)], exact=False)
-    sums = ((a + c, b + d) for a, b in left.ranges for c, d in right.ranges)
+        return _roughly("+", left, right)
+    sums = (intervals.combine("+", one, other) for one in left.ranges for other in right.ranges)
     return Results.of(sums, left.exact and right.exact)
 
 
@@ -76,18 +81,16 @@ def _combined(operator: str, left: Results, right: Results) -> Results:
     if operator in "+-":
         return _added(left, right if operator == "+" else _negated(right))
 
-    apply, exact = OPERATIONS[operator], left.exact and right.exact
+    exact = left.exact and right.exact
     if operator == "/":
         divisors = right.without(ZERO)
         if divisors.count * len(left.ranges) > MOST_PAIRS:
-            largest = max(abs(left.low), abs(left.high))
-            return Results.of([(-largest, largest)], exact=False)
-        ends = ((low // by, high // by) for low, high in left.ranges for by in divisors)
-        return Results.of(((min(pair), max(pair)) for pair in ends), exact)
+            return _roughly("/", left, right)
+        shares = (intervals.combine("/", each, (by, by)) for each in left.ranges for by in divisors)
+        return Results.of(shares, exact)
 
     if left.count * right.count > MOST_PAIRS:
-        corners = [apply(a, b) for a in (left.low, left.high) for b in (right.low, right.high)]
-        return Results.of([(min(corners), max(corners))], exact=False)
+        return _roughly("*", left, right)
     return Results.of(((number, number) for number in {a * b for a in left for b in right}), exact)
 
 

@@ -10,7 +10,7 @@ A step, for the step limit, is a stage entry, a pass through a `Loop`'s body, or
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, TypeVar, dataclass_transform
 
 from gbdsl.diagnostics import Span
@@ -41,6 +41,8 @@ class Variable:
     # Once set up, it stays within these at any values of the options.
     low: int = -LARGEST
     high: int = LARGEST
+    # What a reader would call it, for when a save holds it and the game no longer does.
+    label: str = ""
 
 
 # Expressions
@@ -140,7 +142,14 @@ class TextIf:
     otherwise: Text
 
 
-Text = tuple[str | Show | TextIf, ...]
+@part
+class OneOf:
+    """Any of these texts. It uses none of the game's dice, and a replay picks the same one."""
+
+    texts: tuple[Text, ...]
+
+
+Text = tuple[str | Show | TextIf | OneOf, ...]
 
 
 # Statements
@@ -161,7 +170,10 @@ class Roll:
 
     The target gets `die.read` of them. With `sort`, the targets get the single dice, highest
     first, and 0 where there are too few. With a `sign`, the roll is one term of the sum that
-    the next `Total` shows; otherwise it is shown by itself.
+    the next `Total` shows; otherwise it is shown by itself, unless it is `quiet`.
+
+    With `sides`, which is from 1 to `MOST_FACES`, the dice are plain ones with that many sides,
+    and `die` is the largest that they can be.
     """
 
     targets: tuple[Variable, ...]
@@ -170,6 +182,8 @@ class Roll:
     site: Span
     sign: Literal["", "+", "-"] = ""
     sort: bool = False
+    sides: Expr | None = None
+    quiet: bool = False
 
 
 @part
@@ -267,7 +281,10 @@ class Return:
 
 @part
 class Offer:
-    """A move with a target is one offer for each seat; those share a `site`."""
+    """An option for each seat, thing or number is as many offers in a row, which share a `site`.
+
+    The fields after `condition` change how it is shown and typed, never what it does.
+    """
 
     label: Text
     condition: Expr
@@ -278,14 +295,47 @@ class Offer:
     refusal: Text | None = None
     # The title of the menu that it stands in, if that has one.
     menu: str = ""
+    # Whether it belongs with the sheet rather than the story. Such offers come last.
+    anytime: bool = False
+    # The number, or the name of the thing, that is typed to pick it: `7`, `!bid 7`, `!buy rope`.
+    number: Expr | None = None
+    thing: str | None = None
+    # If there are any, it is never shown, and the reader picks it by typing one of them.
+    answers: tuple[str, ...] = ()
 
 
 @part
 class Choose:
-    """Whoever has the turn picks; `result` gets the index in `offers`. May fail: `no-choice`."""
+    """Whoever has the turn picks; `result` gets the index in `offers`. May fail: `no-choice`.
+
+    Every offer of a `number` question has a number. Every offer of a `riddle` has answers, but
+    for the last, which takes whatever else is typed.
+    """
 
     result: Variable
     offers: tuple[Offer, ...]
+    site: Span
+    kind: Literal["options", "number", "riddle"] = "options"
+    question: Text = ()
+
+
+@part
+class SecretPick:
+    """One seat's part in a secret choice. Nothing in `choose` reads whose turn it is."""
+
+    seat: int
+    takes_part: Expr
+    choose: Choose
+
+
+@part
+class ChooseSecretly:
+    """Each seat that takes part picks, in any order and unseen; then all the picks are shown.
+
+    It sets only the results of those seats. It fails with `no-choice` if one has no offer.
+    """
+
+    picks: tuple[SecretPick, ...]
     site: Span
 
 
@@ -303,12 +353,23 @@ class End:
     site: Span
 
 
-Fault = Literal["dead-end", "no-player", "no-stage", "too-many-dice", "division-by-zero"]
+Fault = Literal[
+    "dead-end",
+    "division-by-zero",
+    "no-player",
+    "no-stage",
+    "no-visit",
+    "repeated-visit",
+    "too-many-dice",
+    "too-many-numbers",
+    "too-many-sides",
+    "too-many-turns",
+]
 
 
 @part
 class Fail:
-    """A play error. The message of `no-stage` and `too-many-dice` shows `value`."""
+    """A play error. The message of `no-stage` and of each `too-many-…` shows `value`."""
 
     code: Fault
     site: Span
@@ -330,6 +391,7 @@ Statement = (
     | Call
     | Return
     | Choose
+    | ChooseSecretly
     | GoTo
     | End
     | Fail
@@ -348,6 +410,8 @@ class Routine:
     # For a stage: its title, and a digest of its logic and of the rules that it uses.
     title: Text = ()
     logic: str = ""
+    # For the rest of a stage, to which `go back` jumps: that stage. Readers know only its name.
+    resumes: str | None = None
 
 
 @part
@@ -361,6 +425,34 @@ class SheetEntry:
     routine: str | None = None
     # For a bar: its starting value.
     full: Variable | None = None
+    # For a bar with bounds: the rules that take the seat and answer with them.
+    low: str | None = None
+    high: str | None = None
+    # The label for just one, if that differs, and the title of the first group that it is in.
+    singular: str = ""
+    group: str = ""
+
+
+@part
+class Hero:
+    """The only player's name, and the question by which the reader may give another."""
+
+    name: str
+    question: str = ""
+
+
+@part
+class Prequel:
+    """The book that this one continues. What it hands on arrives as presets, as from `--set`."""
+
+    title: str
+    identity: str | None
+    # The endings of the first book after which this one may go on.
+    endings: tuple[str, ...]
+    # Variables that both books have under these names. Each has a `Setting` here.
+    carried: tuple[str, ...]
+    # The shared setting that is to be true when they are handed on.
+    flag: str = ":continued"
 
 
 @part
@@ -393,6 +485,17 @@ class Program:
     pictures: tuple[str, ...]
     # The `play` part of the wording catalogue.
     words: dict[str, str]
+    # The author's `id`, if the book has one.
+    identity: str | None = None
+    # Front matter. Each has a title, and only says things; it may run at any time after set-up.
+    about: tuple[Routine, ...] = ()
+    hero: Hero | None = None
+    prequel: Prequel | None = None
+    # The printed number of each stage, if the reader needs them to take a hidden option.
+    sections: dict[str, str] = field(default_factory=dict)
+    # From a former name to the present one: of stages, and of everything else.
+    former_stages: dict[str, str] = field(default_factory=dict)
+    former_names: dict[str, str] = field(default_factory=dict)
 
 
 def blocks_of(statement: Statement) -> list[Block]:

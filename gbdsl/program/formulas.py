@@ -1,23 +1,18 @@
 """Build core expressions, folding constants and leaving out checks that cannot fail."""
 
 from collections.abc import Sequence
+from typing import assert_never, cast
 
-from gbdsl.check.constants import OPERATIONS
+from gbdsl import intervals
 from gbdsl.diagnostics import Span
+from gbdsl.intervals import OPERATIONS, OPPOSITES, Interval
+from gbdsl.program import core
 from gbdsl.program.core import Binary, Constant, Either, Expr, Operator, Read, Unary
 from gbdsl.runtime.values import LARGEST, ValueKind
 
 TRUE, FALSE = Constant(1, "truth"), Constant(0, "truth")
 NOBODY = Constant(0, "player")
 ARITHMETIC = ("+", "-", "*", "/", "min", "max")
-OPPOSITES: dict[str, Operator] = {
-    "==": "!=",
-    "!=": "==",
-    "<": ">=",
-    ">=": "<",
-    ">": "<=",
-    "<=": ">",
-}
 
 
 def binary(sign: Operator, left: Expr | int, right: Expr | int, site: Span | None = None) -> Expr:
@@ -47,7 +42,7 @@ def negation(value: Expr) -> Expr:
     if isinstance(value, Constant):
         return FALSE if value.value else TRUE
     if isinstance(value, Binary) and value.operator in OPPOSITES:
-        return Binary(OPPOSITES[value.operator], value.left, value.right)
+        return Binary(cast(Operator, OPPOSITES[value.operator]), value.left, value.right)
     if isinstance(value, Unary) and value.operator == "not":
         return value.value
     return Unary("not", value)
@@ -96,38 +91,37 @@ def is_constant(value: Expr, number: int) -> bool:
     return isinstance(value, Constant) and value.value == number
 
 
-def bounds(value: Expr) -> tuple[int, int]:
+def bounds(value: Expr) -> Interval:
     """The least and the most that it can be."""
     match value:
         case Constant():
             return value.value, value.value
         case Read():
             return value.variable.low, value.variable.high
-        case Binary() if value.operator in ARITHMETIC:
-            low, high = _unchecked_bounds(value.operator, value.left, value.right)
-            return min(max(low, -LARGEST), LARGEST), max(min(high, LARGEST), -LARGEST)
-        case Binary() | Unary(operator="not"):
-            return 0, 1
+        case Binary():
+            if value.operator not in ARITHMETIC:
+                return 0, 1
+            unchecked = intervals.combine(value.operator, bounds(value.left), bounds(value.right))
+            return intervals.clamped(unchecked, -LARGEST, LARGEST)
         case Unary():
-            low, high = bounds(value.value)
-            return (-high, -low) if value.operator == "-" else (0, max(-low, high))
+            if value.operator == "not":
+                return 0, 1
+            inner = bounds(value.value)
+            return intervals.negative(inner) if value.operator == "-" else intervals.absolute(inner)
         case Either():
-            ends = bounds(value.then) + bounds(value.otherwise)
-            return min(ends), max(ends)
-    return -LARGEST, LARGEST
-
-
-def _unchecked_bounds(sign: str, left: Expr, right: Expr) -> tuple[int, int]:
-    lefts, rights = bounds(left), bounds(right)
-    if sign == "/" and rights[0] <= 0 <= rights[1]:
-        largest = max(map(abs, lefts))
-        return -largest, largest
-    corners = [OPERATIONS[sign](a, b) for a in lefts for b in rights]
-    return min(corners), max(corners)
+            return intervals.hull(bounds(value.then), bounds(value.otherwise))
+        case core.Visited() | core.FirstVisit():
+            return 0, 1
+        case core.Option() | core.Preset():
+            return -LARGEST, LARGEST
+        case _:
+            assert_never(value)
 
 
 def _may_fail(sign: str, left: Expr, right: Expr) -> bool:
     if sign == "/":
         low, high = bounds(right)
         return low <= 0 <= high
-    return sign in ("+", "-", "*") and max(map(abs, _unchecked_bounds(sign, left, right))) > LARGEST
+    if sign not in ("+", "-", "*"):
+        return False
+    return max(map(abs, intervals.combine(sign, bounds(left), bounds(right)))) > LARGEST

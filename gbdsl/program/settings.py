@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from gbdsl.check.constants import OPERATIONS
+from gbdsl.intervals import OPERATIONS
 from gbdsl.program import core
 from gbdsl.runtime.values import (
     SettingError,
