@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gbdsl.book.compose import compose
-from gbdsl.book.numbers import Warn, keep_numbers, number_stages
 from gbdsl.book.survey import Survey
 from gbdsl.check.model import Model
+from gbdsl.check.numbers import Warn, keep_numbers, section_numbers
 
 __all__ = ["PAPERS", "TARGETS", "render_book"]
 
@@ -36,8 +36,8 @@ def render_book(
         raise ValueError(f"The paper must be one of {', '.join(PAPERS)}, not `{paper}`.")
 
     survey = Survey(model)
-    section_numbers = number_stages(survey, numbers)
-    book = compose(survey, section_numbers)
+    numbered = section_numbers(model, numbers)
+    book = compose(survey, numbered)
 
     if target == "html":
         from gbdsl.book.formats.html import html_page
@@ -57,5 +57,5 @@ def render_book(
         data = pdf(book, model, paper, [Path(font) for font in fonts])
 
     if numbers is not None:
-        keep_numbers(model, section_numbers, numbers, warn)
+        keep_numbers(model, numbered, numbers, warn)
     return data

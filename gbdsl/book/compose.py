@@ -3,7 +3,6 @@
 from gbdsl.book.chapters import differences, general, reference, setup, sheet
 from gbdsl.book.document import Block, Book, Chapter, Section
 from gbdsl.book.edition import Edition
-from gbdsl.book.numbers import is_gamebook
 from gbdsl.book.phrasing.statements import section_blocks
 from gbdsl.book.phrasing.story import stage_title, story
 from gbdsl.book.phrasing.voice import Voice
@@ -11,6 +10,7 @@ from gbdsl.book.pictures import Pictures
 from gbdsl.book.placing import Placing
 from gbdsl.book.survey import Survey
 from gbdsl.book.words import Words
+from gbdsl.check.numbers import is_gamebook
 
 
 def compose(survey: Survey, numbers: dict[str, str]) -> Book:

@@ -10,8 +10,8 @@ from helpers import GAMES, model_of, run_gbdsl
 from printed import Page
 
 from gbdsl.book import render_book
-from gbdsl.book.numbers import section_numbers
 from gbdsl.check import load_playable
+from gbdsl.check.numbers import section_numbers
 from gbdsl.diagnostics import GameError
 from gbdsl.syntax import nodes, tree
 

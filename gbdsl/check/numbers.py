@@ -7,10 +7,11 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from gbdsl.book.survey import Survey
 from gbdsl.check.model import Model
+from gbdsl.check.order import order_of_play
 from gbdsl.diagnostics import Diagnostic, GameError, Span, error, warning
 from gbdsl.files import write_file
+from gbdsl.syntax import nodes, tree
 
 FORMAT = "gbdsl section numbers"
 VERSION = 1
@@ -36,18 +37,13 @@ def section_numbers(model: Model, path: Path | None = None) -> dict[str, str]:
 
     `path` is the number file; by default, the one beside the game.
     """
-    return number_stages(Survey(model), path)
-
-
-def number_stages(survey: Survey, path: Path | None) -> dict[str, str]:
-    model = survey.model
     named = _named(model)
     own = {key: key for key in model.stages if NUMBERED.match(key)}
     taken = {_whole(key) for key in own}
 
     if not is_gamebook(model):
         free = (number for number in itertools.count(1) if number not in taken)
-        return {key: own.get(key) or str(next(free)) for key in model.stages}
+        return {key: own.get(key) or str(next(free)) for key in order_of_play(model)}
 
     given = {model.start: 1} if model.start not in own and 1 not in taken else {}
     taken.update(given.values())
@@ -61,7 +57,7 @@ def number_stages(survey: Survey, path: Path | None) -> dict[str, str]:
     free = (number for number in itertools.count(1) if number not in taken)
     given |= dict(zip(new, free, strict=False))
     places = given | {key: _whole(key) for key in own}
-    _spread(survey, places, new)
+    _spread(model, places, new)
 
     order = sorted(places, key=lambda key: (places[key], key))
     return {key: own.get(key) or str(places[key]) for key in order}
@@ -115,19 +111,24 @@ def _scrambled(key: str) -> bytes:
     return hashlib.sha256(key.encode()).digest()
 
 
-def _spread(survey: Survey, places: dict[str, int], movable: list[str]) -> None:
+def _spread(model: Model, places: dict[str, int], movable: list[str]) -> None:
     """Swap the numbers of `movable` stages until none lies close to a stage it is linked with."""
+    if not movable:
+        return
     linked: dict[str, set[str]] = {key: set() for key in places}
-    for key, stage in survey.model.stages.items():
-        for other in survey.jumps_from(stage):
-            if other != key:
-                linked[key].add(other)
-                linked[other].add(key)
+    last_stages = set()
+    for key, stage in model.stages.items():
+        for node in tree.walk(*stage.body):
+            if isinstance(node, nodes.Ending):
+                last_stages.add(key)
+            elif isinstance(node, nodes.GoTo) and key != node.stage.key in linked:
+                linked[key].add(node.stage.key)
+                linked[node.stage.key].add(key)
     apart = max(2, min(APART, len(places) // 12))
     at = {place: key for key, place in places.items()}
 
     def crowding(key: str) -> int:
-        if key in survey.last_stages and places[key] <= apart:
+        if key in last_stages and places[key] <= apart:
             # Every reader sees what stands beside section 1.
             return apart * apart
         near = range(1 - apart, apart)
