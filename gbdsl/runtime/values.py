@@ -63,6 +63,18 @@ def fold_stage(name: str) -> str:
     return re.sub(r"^0+(?=[0-9])", "", fold(name)) if name.startswith("0") else fold(name)
 
 
+def fold_answer(typed: str) -> str:
+    """The form in which a riddle's answers are compared: no case, spaces or punctuation.
+
+    A number keeps its minus sign, and loses its leading zeros.
+    """
+    text = fold(unicodedata.normalize("NFKC", typed)).strip().replace("\u2212", "-")
+    kept = "".join(each for each in text if unicodedata.category(each)[0] in "LMNS")
+    if not re.fullmatch("[0-9]+", kept):
+        return kept
+    return ("-" if re.match(r"-\s*0*[1-9]", text) else "") + (kept.lstrip("0") or "0")
+
+
 def suggestion(name: str, known: Sequence[str]) -> str:
     close = get_close_matches(name, known, 1)
     if close:
