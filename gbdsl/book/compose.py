@@ -10,10 +10,10 @@ from gbdsl.book.pictures import Pictures
 from gbdsl.book.placing import Placing
 from gbdsl.book.survey import Survey
 from gbdsl.book.words import Words
-from gbdsl.check.numbers import is_gamebook
+from gbdsl.check.numbers import Warn, is_gamebook
 
 
-def compose(survey: Survey, numbers: dict[str, str]) -> Book:
+def compose(survey: Survey, numbers: dict[str, str], warn: Warn | None = None) -> Book:
     model = survey.model
     words = Words(model.phrases("book"))
     edition = Edition(
