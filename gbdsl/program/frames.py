@@ -21,7 +21,7 @@ class Frame(NamedTuple):
 
 
 def frames_of(program: core.Program) -> dict[Waiting, Frame]:
-    """Each `Choose`, and each `Call` of a rule that can come to one."""
+    """Each `Choose`, secret or not, and each `Call` of a rule that can come to one."""
     frames: dict[Waiting, Frame] = {}
     choosing: set[str] = set()
     for name, rule in program.rules.items():
@@ -34,12 +34,11 @@ def frames_of(program: core.Program) -> dict[Waiting, Frame]:
 
 def _add_frames(routine: core.Routine, choosing: set[str], frames: dict[Waiting, Frame]) -> bool:
     statements = list(core.walk(routine.body))
-    waiting = {
-        at: each
-        for at, each in enumerate(statements)
-        if isinstance(each, core.Choose)
-        or (isinstance(each, core.Call) and each.routine in choosing)
-    }
+    waiting = [
+        (at, each)
+        for at, statement in enumerate(statements)
+        for each in _waits_of(statement, choosing)
+    ]
     if not waiting:
         return False
 
@@ -58,12 +57,21 @@ def _add_frames(routine: core.Routine, choosing: set[str], frames: dict[Waiting,
                 if first_set.get(variable, at) < at < read:
                     last_read[variable] = max(read, end)
 
-    for at, statement in waiting.items():
+    for at, statement in waiting:
         alive = (
             each for each, set_at in first_set.items() if set_at < at <= last_read.get(each, -1)
         )
-        frames[statement] = Frame(len(frames), tuple(alive))
+        # The rest of a stage, where `go back` lands, shares its statements with that stage.
+        frames.setdefault(statement, Frame(len(frames), tuple(alive)))
     return True
+
+
+def _waits_of(statement: core.Statement, choosing: set[str]) -> list[Waiting]:
+    if isinstance(statement, core.ChooseSecretly):
+        return [pick.choose for pick in statement.picks]
+    if isinstance(statement, core.Call):
+        return [statement] if statement.routine in choosing else []
+    return [statement] if isinstance(statement, core.Choose) else []
 
 
 def _locals_set(statement: core.Statement) -> list[core.Variable]:
@@ -78,6 +86,8 @@ def _locals_set(statement: core.Statement) -> list[core.Variable]:
             | core.Call(result=core.Variable() as variable)
         ):
             variables = [variable]
+        case core.ChooseSecretly(picks):
+            variables = [pick.choose.result for pick in picks]
         case _:
             variables = []
     return [each for each in variables if each.scope == "local"]
@@ -92,5 +102,7 @@ def _locals_read(statement: core.Statement) -> Iterator[core.Variable]:
             yield part.variable
         elif isinstance(part, tuple):
             waiting += part
-        elif isinstance(part, core.Expr | core.Offer):
+        elif isinstance(part, core.Expr | core.Offer | core.SecretPick):
             waiting += [getattr(part, each.name) for each in fields(part)]
+        elif isinstance(part, core.Choose) and isinstance(statement, core.ChooseSecretly):
+            waiting += part.offers

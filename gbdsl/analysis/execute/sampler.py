@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gbdsl.analysis.execute.closed_loops import closed_loops
-from gbdsl.analysis.execute.kernels import game, sampler, states
+from gbdsl.analysis.execute.kernels import dice, game, sampler, states
 from gbdsl.analysis.execute.loading import marks_reached, trail_of
 from gbdsl.analysis.execute.playthrough import Playthrough, playthrough_of
 from gbdsl.analysis.execute.sampler_setup import Guide, load_sampler
@@ -223,7 +223,7 @@ class _Dealer:
 
 @cache
 def _kernels() -> Kernels:
-    return Kernels(game, states, sampler)
+    return Kernels(game, states, dice, sampler)
 
 
 def _cores() -> int:

@@ -6,14 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gbdsl.analysis.execute.dice_setup import load_dice
 from gbdsl.analysis.execute.kernels import game, sampler
 from gbdsl.analysis.execute.loading import load_game, load_live_slots
 from gbdsl.analysis.execute.state_graph import StateGraph
 from gbdsl.analysis.execute.wasm.machine import Code, Machine
-from gbdsl.analysis.ir.plan import Plan, RollKind
+from gbdsl.analysis.ir.plan import Plan
 from gbdsl.analysis.ir.slot_sets import slots_in
-from gbdsl.dice.die import MOST_DICE
-from gbdsl.dice.distribution import distribution
 from gbdsl.runtime.values import STEP_LIMIT
 
 
@@ -29,10 +28,10 @@ class Guide(NamedTuple):
 def load_sampler(code: Code, plan: Plan, seed: int, guide: Guide | None) -> Machine:
     machine = Machine(code)
     load_game(machine, plan)
+    load_dice(machine, plan)
     slots, stages = len(plan.flat.widths), len(plan.program.stages)
     outcomes = (len(plan.flat.blocks) - plan.first_final) * sampler.WINNERS
     machine.allocate(
-        shown=MOST_DICE,
         finished=outcomes,
         visits=stages,
         endless=stages,
@@ -41,14 +40,8 @@ def load_sampler(code: Code, plan: Plan, seed: int, guide: Guide | None) -> Mach
         lengths=STEP_LIMIT + 1,
     )
 
-    faces: list[int] = []
-    results: list[int] = []
-    records = [field for kind in plan.kinds for field in _record_of(kind, faces, results)]
     start_slots = list(slots_in(plan.kept[0].live))
     machine.put(
-        dice_kinds=records,
-        listed_faces=faces,
-        way_results=results,
         start_slots=start_slots,
         first_finished=np.full(outcomes, game.NEVER),
     )
@@ -59,35 +52,6 @@ def load_sampler(code: Code, plan: Plan, seed: int, guide: Guide | None) -> Mach
     if guide is not None:
         _load_guide(machine, guide)
     return machine
-
-
-def _record_of(kind: RollKind, faces: list[int], results: list[int]) -> list[int]:
-    """Adds what the record points at to the two lists."""
-    die = kind.die
-    in_ones = isinstance(die.faces, range)
-    record = {
-        sampler.WAYS_AT: len(results),
-        sampler.SIDES: len(die.faces),
-        sampler.LOWEST_FACE: die.faces[0],
-        sampler.FACES_AT: -1 if in_ones else len(faces),
-        sampler.EXPLODE: die.explode,
-        sampler.KEEP: die.keep or MOST_DICE,
-        sampler.KEEP_LOWEST: int(die.keep_lowest),
-        sampler.COUNTS_SUCCESSES: int(die.success is not None),
-        sampler.SUCCESS: die.success or 0,
-        sampler.SORTED: int(kind.singles > 0),
-    }
-    results += _result_of_each_way(kind)
-    faces += [] if in_ones else die.faces
-    return [record[field] for field in range(sampler.FIELDS)]
-
-
-def _result_of_each_way(kind: RollKind) -> list[int]:
-    ways = kind.listed_ways
-    if kind.dice is None or ways == 0:
-        return []
-    chances = distribution(kind.die, kind.dice)
-    return [result for result, chance in chances.items() for _ in range(int(chance * ways))]
 
 
 def _load_guide(machine: Machine, guide: Guide) -> None:
