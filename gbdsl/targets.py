@@ -14,6 +14,7 @@ ENDINGS = {
     "markdown": ".md",
     "pdf": ".pdf",
     "epub": ".epub",
+    "docx": ".docx",
     "web": ".web.html",
 }
 

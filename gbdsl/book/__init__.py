@@ -4,14 +4,16 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gbdsl.book.compose import compose
+from gbdsl.book.formats.paper import paper_named
+from gbdsl.book.formats.typography import typeset
 from gbdsl.book.survey import Survey
 from gbdsl.check.model import Model
 from gbdsl.check.numbers import Warn, keep_numbers, section_numbers
+from gbdsl.extras import require
 
-__all__ = ["PAPERS", "TARGETS", "render_book"]
+__all__ = ["TARGETS", "render_book"]
 
-TARGETS = ("html", "markdown", "pdf", "epub")
-PAPERS = ("a5", "a4", "letter")
+TARGETS = ("html", "markdown", "pdf", "epub", "docx")
 
 
 def render_book(
@@ -25,19 +27,18 @@ def render_book(
 ) -> bytes:
     """The book of a playable model, as the contents of one file.
 
-    `paper` and `fonts` are for a PDF. `numbers` is the file that keeps a gamebook's section
-    numbers steady: it is read, and brought up to date once the book is made. Without it, the
-    file beside the game is read if there is one, and nothing is written. If the first such
-    file cannot be made, `warn` is told; without `warn`, that is an error.
+    `paper` is for a PDF or a Word file, and `fonts` for a PDF. `numbers` is the file that keeps a
+    gamebook's section numbers steady: it is read, and brought up to date once the book is made.
+    Without it, the file beside the game is read if there is one, and nothing is written. If the
+    first such file cannot be made, `warn` is told; without `warn`, that is an error.
     """
     if target not in TARGETS:
         raise ValueError(f"The target must be one of {', '.join(TARGETS)}, not `{target}`.")
-    if paper not in PAPERS:
-        raise ValueError(f"The paper must be one of {', '.join(PAPERS)}, not `{paper}`.")
+    page = paper_named(paper)
 
     survey = Survey(model)
     numbered = section_numbers(model, numbers)
-    book = compose(survey, numbered)
+    book = typeset(compose(survey, numbered, warn))
 
     if target == "html":
         from gbdsl.book.formats.html import html_page
@@ -51,10 +52,15 @@ def render_book(
         from gbdsl.book.formats.epub import epub
 
         data = epub(book)
+    elif target == "docx":
+        require("docx", "python-docx", "To make a Word file", model.span)
+        from gbdsl.book.formats.word import word_file
+
+        data = word_file(book, page)
     else:
         from gbdsl.book.formats.pdf import pdf
 
-        data = pdf(book, model, paper, [Path(font) for font in fonts])
+        data = pdf(book, model, page, [Path(font) for font in fonts], warn)
 
     if numbers is not None:
         keep_numbers(model, numbered, numbers, warn)

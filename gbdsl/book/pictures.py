@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 from gbdsl.book.document import Image
 from gbdsl.check.model import Model
 from gbdsl.diagnostics import GameError, Span, error
+from gbdsl.extras import require
 from gbdsl.syntax import tree
 
 SIGNATURES = {
@@ -35,6 +36,33 @@ class Pictures:
 def bad_picture(span: Span, message: str) -> GameError:
     hint = "Open it in a drawing program, and save it again as a PNG, JPEG, GIF or SVG file."
     return GameError(error("bad-picture", span, message, hint))
+
+
+def as_bitmap(image: Image) -> bytes:
+    """The picture itself, or an SVG drawing as a PNG file that is fine enough to print."""
+    if image.media_type != "image/svg+xml":
+        return image.data
+    require("typst", "typst", "To put an SVG picture into a Word file", image.span)
+    import typst
+
+    page = (
+        "#set page(width: auto, height: auto, margin: 0pt, fill: none)\n"
+        '#let drawing = image.with(bytes(sys.inputs.svg), format: "svg")\n'
+        "#context { let (width, height) = measure(drawing())\n"
+        "  drawing(width: 15cm * (width / calc.max(width, height))) }"
+    )
+    try:
+        drawn = typst.compile(
+            page.encode(),
+            format="png",
+            ppi=300,
+            ignore_system_fonts=True,
+            sys_inputs={"svg": ElementTree.canonicalize(image.data)},
+        )
+    except typst.TypstError as fault:
+        raise bad_picture(image.span, f"I cannot draw this picture: {fault.message}.") from None
+    assert isinstance(drawn, bytes)
+    return drawn
 
 
 def _contents(path: Path, span: Span) -> bytes:

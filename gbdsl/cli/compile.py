@@ -1,6 +1,7 @@
 """`gbdsl compile`."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import click
@@ -8,13 +9,24 @@ import click
 from gbdsl.check import load
 from gbdsl.cli.common import outside_option, set_option, show
 from gbdsl.cli.destination import files_of, names_a_file, output_option, write_output
-from gbdsl.diagnostics import GameError
+from gbdsl.diagnostics import Diagnostic, GameError
 from gbdsl.targets import ENDINGS, build, numbers_file, output_name
 
 # What authors write and read books in, beyond the kinds of file that Python knows.
 DOCUMENTS = {".twee", ".tw", ".twine", ".ink", ".yarn", ".markdown", ".mdown", ".rst", ".adoc"}
 DOCUMENTS |= {".odt", ".fodt", ".rtf", ".pages", ".typ", ".org", ".xhtml", ".mobi", ".azw", ".azw3"}
 DOCUMENTS |= {".fb2", ".xlsx", ".ods", ".pptx", ".odp", ".yaml", ".yml", ".toml", ".mmd", ".gv"}
+
+
+def _checked_paper(_: click.Context, __: click.Parameter, name: str) -> str:
+    if name != "a5":
+        from gbdsl.book.formats.paper import paper_named
+
+        try:
+            paper_named(name)
+        except ValueError as wrong:
+            raise click.BadParameter(str(wrong)) from None
+    return name
 
 
 @click.command("compile")
@@ -31,10 +43,11 @@ DOCUMENTS |= {".fb2", ".xlsx", ".ods", ".pptx", ".odp", ".yaml", ".yml", ".toml"
 @set_option
 @click.option(
     "--paper",
-    type=click.Choice(["a5", "a4", "letter"], case_sensitive=False),
+    metavar="SIZE",
+    callback=_checked_paper,
     default="a5",
     show_default=True,
-    help="The PDF's page size.",
+    help="The page size: a5, a4, b5, letter, or a trim size such as 6x9 (inches) or 129x198mm.",
 )
 @click.option(
     "--font",
@@ -73,6 +86,8 @@ def command(
         if any(each.stops_play for each in model.diagnostics):
             failed = True
             continue
+        # Each format of a book has the same warnings.
+        told: list[Diagnostic] = []
         for target in targets:
             try:
                 content = build(
@@ -81,7 +96,7 @@ def command(
                     paper=paper,
                     fonts=fonts,
                     numbers=numbers_file(model),
-                    warn=lambda told: show([told]),
+                    warn=partial(_show_once, told),
                 )
                 if place := places[file, target]:
                     write_output(place, content, output, [*inputs, *fonts])
@@ -92,6 +107,12 @@ def command(
                 failed = True
     if failed:
         raise click.exceptions.Exit(1)
+
+
+def _show_once(told: list[Diagnostic], diagnostic: Diagnostic) -> None:
+    if diagnostic not in told:
+        told.append(diagnostic)
+        show([diagnostic])
 
 
 def _target_of(output: str | None) -> str:

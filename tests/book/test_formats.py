@@ -59,6 +59,9 @@ def text_of(model, target):
     data = render_book(model, target)
     if target == "pdf":
         return pdf_text(data, "-raw")
+    if target == "docx":
+        body = ElementTree.fromstring(zipfile.ZipFile(io.BytesIO(data)).read("word/document.xml"))
+        return "".join(body.itertext())
     if target == "epub":
         bodies = [ElementTree.fromstring(page)[1] for page in pages_of(data).values()]
         return "".join(text for body in bodies for text in body.itertext())
@@ -113,7 +116,7 @@ def test_all_formats_agree_on_the_numbers():
         target: re.findall(r"[Tt]urn\sto\s(\d+)", text_of(model, target)) for target in TARGETS
     }
     assert len(turns["html"]) > 150
-    assert turns["markdown"] == turns["epub"] == turns["pdf"] == turns["html"]
+    assert turns["markdown"] == turns["epub"] == turns["pdf"] == turns["docx"] == turns["html"]
 
 
 @pytest.mark.parametrize("target", TARGETS)
@@ -152,7 +155,10 @@ def test_the_ebook_is_valid(tmp_path):
     assert run.returncode == 0, run.stdout + run.stderr
 
 
-@pytest.mark.parametrize(("paper", "width"), [("a5", 419), ("a4", 595), ("letter", 612)])
+@pytest.mark.parametrize(
+    ("paper", "width"),
+    [("a5", 419), ("A4", 595), ("letter", 612), ("6x9", 432), ("129x198mm", 365)],
+)
 def test_paper_sizes(paper, width):
     data = render_book(model_of(WALK.format("> Hello.")), "pdf", paper=paper)
     assert {int(found) for found in re.findall(r'<page width="(\d+)', pdf_text(data, "-bbox"))} == {
@@ -231,7 +237,9 @@ def test_a_picture_is_embedded_as_what_it_is_and_not_as_what_it_is_called(tmp_pa
     assert re.search(rb"/Subtype\s*/Image", render_book(model, "pdf"))
 
 
-@pytest.mark.parametrize(("data", "target"), [(b"<p>Words</p>", "html"), (PNG[:40], "pdf")])
+@pytest.mark.parametrize(
+    ("data", "target"), [(b"<p>Words</p>", "html"), (PNG[:40], "pdf"), (PNG[:20], "docx")]
+)
 def test_a_damaged_picture_is_told_at_its_line(tmp_path, data, target):
     with pytest.raises(GameError) as caught:
         render_book(with_picture(tmp_path, data), target)
@@ -250,5 +258,6 @@ def test_the_page_fits_a_phone_and_asks_for_nothing_else(browser, tmp_path):
 
     link = page.locator("#section-1 a").first
     number = link.inner_text()
+    assert min(link.bounding_box()[side] for side in ("width", "height")) >= 44
     link.click()
     assert page.locator(":target .number").inner_text() == number

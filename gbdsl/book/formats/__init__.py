@@ -1,1 +1,1 @@
-"""Each format renders the one document; none words a rule by itself."""
+"""Each format renders the one document of `gbdsl.book.document`."""

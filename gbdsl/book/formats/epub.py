@@ -1,16 +1,14 @@
 """The book as an EPUB 3 file. The same book always gives the same bytes."""
 
-import io
 import uuid
-import zipfile
 from dataclasses import dataclass
 
 from gbdsl.book.document import Book, Chapter, Section
+from gbdsl.book.formats.archive import zip_archive
 from gbdsl.book.formats.templating import environment
 
 # An e-reader loads a whole file to follow a link, so a long chapter is cut into several.
 SECTIONS_IN_A_FILE = 25
-EARLIEST_ZIP_TIME = (1980, 1, 1, 0, 0, 0)
 
 
 @dataclass(frozen=True)
@@ -33,6 +31,7 @@ def epub(book: Book) -> bytes:
     # Readers know a book by this, so it stays the same from one edition to the next.
     identifier = uuid.uuid5(uuid.NAMESPACE_URL, f"gbdsl:{book.author}:{book.title}").urn
     files = {
+        "mimetype": b"application/epub+zip",
         "META-INF/container.xml": filled("container.xml"),
         "book/package.opf": filled("package.opf", pages=pages, identifier=identifier),
         "book/book.css": filled("book.css"),
@@ -41,13 +40,7 @@ def epub(book: Book) -> bytes:
     }
     files |= {f"book/{page.name}": filled("page.xhtml", page=page) for page in pages}
     files |= {f"book/{image.name}": image.data for image in book.images}
-
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        archive.writestr(_entry("mimetype", zipfile.ZIP_STORED), "application/epub+zip")
-        for name, data in files.items():
-            archive.writestr(_entry(name, zipfile.ZIP_DEFLATED), data)
-    return buffer.getvalue()
+    return zip_archive(files)
 
 
 def _pages(book: Book) -> list[Page]:
@@ -57,11 +50,3 @@ def _pages(book: Book) -> list[Page]:
             sections = chapter.sections[first : first + SECTIONS_IN_A_FILE]
             pages.append(Page(f"page-{len(pages) + 1}.xhtml", chapter, sections, first == 0))
     return pages
-
-
-def _entry(name: str, compression: int) -> zipfile.ZipInfo:
-    entry = zipfile.ZipInfo(name, EARLIEST_ZIP_TIME)
-    entry.compress_type = compression
-    entry.create_system = 3
-    entry.external_attr = 0o644 << 16
-    return entry

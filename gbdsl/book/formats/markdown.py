@@ -15,11 +15,11 @@ from gbdsl.book.document import (
     Sheet,
     Table,
 )
-from gbdsl.book.formats.templating import data_address
+from gbdsl.book.formats.templating import data_address, direction_of
 
 MARKUP = re.compile(r"[\\`*_\[\]<>|~&$#]")
 BLOCK_START = re.compile(r"^(?:[0-9]+(?=[.)])|(?=[-+=]))")
-STOPS = set(".,:;!?()[]\\“”")
+STOPS = set(".,:;!?()[]\\“”„‘’«»")
 # Where a paragraph ends shows how far its condition reaches.
 PARAGRAPH_IN_A_CELL = "<br><br>"
 BLANK = "\\_" * 12
@@ -42,6 +42,8 @@ def markdown(book: Book) -> str:
             parts.append(f'### <a id="{section.anchor}"></a>{_heading(section)}')
             parts += map(_block, section.blocks)
 
+    if direction_of(book) == "rtl":
+        parts = ['<div dir="rtl">', *parts, "</div>"]
     parts += [f"[{image.name}]: {data_address(image)}" for image in book.images]
     return "\n\n".join(parts) + "\n"
 

@@ -7,36 +7,47 @@ import tempfile
 import textwrap
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import asdict
 from importlib import resources
 from pathlib import Path
 from typing import Any
 
 from gbdsl.book import marks
 from gbdsl.book.document import Block, Book, Image, Indent, Items, Paragraph, Section, Sheet, Table
-from gbdsl.book.formats.templating import language_tag
+from gbdsl.book.formats.paper import Paper
+from gbdsl.book.formats.templating import direction_of, language_tag
 from gbdsl.book.pictures import bad_picture
 from gbdsl.check.model import Model
-from gbdsl.diagnostics import GameError, Line, Span, error
+from gbdsl.check.numbers import Warn
+from gbdsl.diagnostics import GameError, Line, Span, error, warning
+from gbdsl.extras import require
 from gbdsl.sources.decode import decode
+from gbdsl.wording.direction import text_direction
 
 FONT_SUFFIXES = (".ttf", ".otf", ".ttc", ".otc")
 MISSING_TEXT = re.compile(r'the text `?"(.+?)"`? could not be displayed', re.DOTALL)
 ESCAPED = re.compile(r"\\u\{([0-9a-f]+)\}|\\(.)")
-APOSTROPHE = re.compile(r"(?<=\w)'(?=\w)")
-# A table of no more lines than this is never broken, and nor is a row of a longer one.
-MOST_UNBROKEN_LINES = 22
+# A table of no more lines than this is never broken, and nor is a row of a longer one. Anything
+# larger would leave a hole at the foot of the page when it moved on to the next.
+MOST_UNBROKEN_LINES = 6
 LETTERS_IN_A_LINE = 50
 MOST_COLUMNS = 7
+# By the first word of a character's name in Unicode.
+FREE_FONTS = {
+    "ARABIC": "the free Noto Naskh Arabic or Amiri",
+    "HEBREW": "the free Noto Serif Hebrew",
+    "DEVANAGARI": "the free Noto Serif Devanagari",
+    "THAI": "the free Noto Serif Thai",
+    **dict.fromkeys(["CJK", "HIRAGANA", "KATAKANA", "HANGUL"], "the free Noto Serif CJK"),
+}
+# Armenian, Arabic, Lao and Georgian letters, which Typst takes from its monospaced font.
+TYPEWRITER_ONLY = re.compile("[\u0531-\u0556\u0561-\u0587\u0620-\u064a\u0e81\u0e82\u10d0-\u10fa]")
 ENDLESS_WORD = re.compile(r"[!-~]{40}(?=[!-~])")
 
 
-def pdf(book: Book, model: Model, paper: str, fonts: Sequence[Path]) -> bytes:
-    try:
-        import typst
-    except ImportError:
-        message = "To make a PDF, I need the typst package."
-        hint = "Install it with `pip install typst`."
-        raise GameError(error("missing-package", model.span, message, hint)) from None
+def pdf(book: Book, model: Model, paper: Paper, fonts: Sequence[Path], warn: Warn | None) -> bytes:
+    require("typst", "typst", "To make a PDF", model.span)
+    import typst
 
     with tempfile.TemporaryDirectory(prefix="gbdsl-") as name:
         folder = Path(name)
@@ -45,7 +56,7 @@ def pdf(book: Book, model: Model, paper: str, fonts: Sequence[Path]) -> bytes:
             (folder / image.name).write_bytes(image.data)
         template = resources.files("gbdsl.book.formats") / "templates" / "book.typ"
         (folder / "book.typ").write_bytes(template.read_bytes())
-        data = {**_book(book), "paper": paper, "fonts": families}
+        data = {**_book(book), "paper": asdict(paper), "fonts": families}
 
         # The computer's own fonts are left out, so that the book is the same wherever it is made.
         compiler = typst.Compiler(
@@ -60,7 +71,17 @@ def pdf(book: Book, model: Model, paper: str, fonts: Sequence[Path]) -> bytes:
         except typst.TypstError as fault:
             raise _explained(fault.message, book, model) from None
     assert isinstance(made, bytes)
+    if warn and b"+DejaVuSansMono" in made:
+        _warn_of_typewriter_font(book, model, warn)
     return made
+
+
+def _warn_of_typewriter_font(book: Book, model: Model, warn: Warn) -> None:
+    if found := TYPEWRITER_ONLY.search(json.dumps(_book(book), ensure_ascii=False)):
+        letter, span = _first_use(found[0], model)
+        script = unicodedata.name(letter).partition(" ")[0].title()
+        message = f"My only font for {script} letters is a typewriter's, which is unfit for a book."
+        warn(warning("unfit-font", span, message, _font_hint(letter)))
 
 
 def _families(fonts: Sequence[Path], folder: Path) -> list[str]:
@@ -101,7 +122,7 @@ def _explained(message: str, book: Book, model: Model) -> GameError:
                 "missing-glyph",
                 span,
                 f"No font of this book has the character `{letter}` (U+{ord(letter):04X}, {name}).",
-                "Supply a font that has it, with `--font FILE`.",
+                _font_hint(letter),
             )
         )
 
@@ -110,6 +131,12 @@ def _explained(message: str, book: Book, model: Model) -> GameError:
             return bad_picture(image.span, f"This picture cannot go into a PDF: {message}.")
     hint = "The other book formats may still work."
     return GameError(error("typesetting", model.span, f"Typst could not set it: {message}.", hint))
+
+
+def _font_hint(letter: str) -> str:
+    script = unicodedata.name(letter, "").partition(" ")[0]
+    example = f", such as {FREE_FONTS[script]}" if script in FREE_FONTS else ""
+    return f"Supply a font that has it{example}, with `--font FILE`."
 
 
 def _is_printable(image: Image) -> bool:
@@ -153,6 +180,7 @@ def _book(book: Book) -> dict[str, Any]:
         "subtitle": _line(book.subtitle),
         "author": marks.plain(book.author),
         "language": language_tag(book.language).partition("-")[0].lower(),
+        "right_to_left": direction_of(book) == "rtl",
         "gamebook": book.gamebook,
         "cover": _block(book.cover) if book.cover else None,
         "contents": marks.plain(book.contents_title),
@@ -180,7 +208,7 @@ def _section(section: Section) -> dict[str, Any]:
 
 
 def _line(text: str) -> list[str | marks.Run]:
-    text = APOSTROPHE.sub("’", marks.with_numbers_kept(text))
+    text = marks.with_numbers_kept(text)
     # A section's number stays on the line of its "turn to".
     text = text.replace(f" {marks.LINK_ON}section-", f"\u00a0{marks.LINK_ON}section-")
     runs = [
@@ -223,14 +251,15 @@ def _lines(blocks: list[Block]) -> int:
             case Table(rows=rows):
                 total += 1 + sum(max(map(_lines, row)) for row in rows)
             case _:
-                total += MOST_UNBROKEN_LINES
+                total += MOST_UNBROKEN_LINES + 1
     return total
 
 
 def _block(block: Block) -> dict[str, Any]:
     match block:
         case Paragraph(text=text, style=style):
-            return {"kind": style, "text": _line(text)}
+            direction = text_direction(marks.plain(text), "ltr")
+            return {"kind": style, "text": _line(text), "right_to_left": direction == "rtl"}
         case Indent(blocks=blocks):
             return {"kind": "indent", "blocks": _blocks(blocks)}
         case Items(items=items, numbered=numbered):
@@ -241,7 +270,7 @@ def _block(block: Block) -> dict[str, Any]:
                 "style": style,
                 "head": list(map(_line, head)),
                 "rows": [list(map(_blocks, row)) for row in rows],
-                "short": [max(map(_lines, row)) <= MOST_UNBROKEN_LINES / 2 for row in rows],
+                "short": [max(map(_lines, row)) <= MOST_UNBROKEN_LINES for row in rows],
                 "whole": _lines([block]) <= MOST_UNBROKEN_LINES,
             }
         case Image(name=name, description=description):

@@ -8,7 +8,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from gbdsl.book import marks
-from gbdsl.book.document import Image
+from gbdsl.book.document import Book, Image
+from gbdsl.wording.direction import Direction, book_direction
 
 LANGUAGE_TAG = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*")
 
@@ -24,7 +25,10 @@ def environment(address: Callable[[str], str], source: Callable[[Image], str]) -
                 piece = f"<em>{piece}</em>"
             if run.strong:
                 piece = f"<strong>{piece}</strong>"
-            pieces.append(f'<a href="{address(run.link)}">{piece}</a>' if run.link else piece)
+            if run.link:
+                kind = ' class="turn"' if run.link.startswith("section-") else ""
+                piece = f'<a{kind} href="{address(run.link)}">{piece}</a>'
+            pieces.append(piece)
         return Markup("".join(pieces))
 
     found = Environment(
@@ -42,6 +46,7 @@ def environment(address: Callable[[str], str], source: Callable[[Image], str]) -
         "source": source,
         "kind": lambda block: type(block).__name__,
         "language": language_tag,
+        "direction": direction_of,
     }
     return found
 
@@ -49,6 +54,10 @@ def environment(address: Callable[[str], str], source: Callable[[Image], str]) -
 def language_tag(language: str) -> str:
     tag = language.replace("_", "-")
     return tag if LANGUAGE_TAG.fullmatch(tag) else "en"
+
+
+def direction_of(book: Book) -> Direction:
+    return book_direction(book.language, marks.plain(book.title))
 
 
 def data_address(image: Image) -> str:

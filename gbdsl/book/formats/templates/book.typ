@@ -1,6 +1,8 @@
 // The look of the PDF. All text comes in as data, so nothing that an author writes is markup.
 #let book = json(bytes(sys.inputs.book))
-#let small-page = book.paper == "a5"
+#let paper = book.paper
+#let small-page = not paper.large
+#let margin = if book.right_to_left { "right" } else { "left" }
 #let accent = rgb("#7d2417")
 #let faint = 0.4pt + luma(150)
 #let tint = luma(238)
@@ -12,13 +14,16 @@
   font: ("Libertinus Serif",) + book.fonts,
   size: if small-page { 10pt } else { 10.5pt },
   lang: book.language,
+  dir: if book.right_to_left { rtl } else { ltr },
 )
 #set par(justify: true, leading: 0.55em, spacing: 0.95em)
 #set list(indent: 0.3em, spacing: 0.75em, marker: text(accent)[•])
 #set enum(indent: 0.1em, spacing: 0.95em, numbering: n => text(accent, strong[#n.]))
 #set page(
-  paper: if book.paper == "letter" { "us-letter" } else { book.paper },
-  margin: if small-page { (inside: 19mm, outside: 15mm, top: 20mm, bottom: 19mm) } else { (x: 20mm, y: 24mm) },
+  width: paper.width * 1mm,
+  height: paper.height * 1mm,
+  margin: for side in ("inside", "outside", "top", "bottom") { ((side): paper.at(side) * 1mm) },
+  binding: if book.right_to_left { right } else { left },
 )
 #set columns(gutter: 8mm)
 
@@ -41,23 +46,60 @@
   }
 }
 
-#let sheet(found) = block(width: 100%, stroke: 1pt, inset: 0.8em, breakable: found.boxes.len() > 24, {
+// A rule in English may stand in a right-to-left book, or a Hebrew line in an English one.
+#let paragraph(found) = if found.right_to_left == book.right_to_left { words(found.text) } else {
+  // An embedding keeps the book's alignment, and puts the full stop at the sentence's own end.
+  (if found.right_to_left { "\u{202b}" } else { "\u{202a}" }) + words(found.text) + "\u{202c}"
+}
+
+// `room` scales the places to write in: at 1 they are as large as a reader would like.
+#let sheet(found, room, breakable) = block(width: 100%, stroke: 1pt, inset: 0.8em, breakable: breakable, {
   set par(justify: false)
   let shaped(shape) = found.boxes.filter(each => each.shape == shape)
-  let frame(each, height) = block(width: 100%, height: height, stroke: 0.5pt, radius: 2pt, inset: 0.45em, {
-    text(0.85em, strong(words(each.label)))
-    place(bottom, text(0.75em, emph(words(each.hint))))
-  })
+  let frame(each, height) = grid.cell(breakable: false, stroke: 0.5pt, inset: 0.45em, stack(
+    text(0.85em, strong(words(each.label))),
+    height * room,
+    text(0.75em, emph(words(each.hint))),
+  ))
   let across(most, cells) = if cells != () {
-    grid(columns: (1fr,) * calc.min(most, cells.len()), gutter: 0.6em, ..cells)
+    block(spacing: 0.8em, grid(columns: (1fr,) * calc.min(most, cells.len()), gutter: 0.6em, ..cells))
   }
-  if found.title != () { block(strong(words(found.title))) }
-  // Numbers are crossed out and written again, so they get what room the page has.
-  let fields = shaped("field").map(each => frame(each, if small-page { 4.6em } else { 7.5em }))
+  if found.title != () { block(sticky: true, strong(words(found.title))) }
+  let fields = shaped("field").map(each => frame(each, if small-page { 3.2em } else { 6em }))
   across(if fields.len() == 5 and not small-page { 5 } else if fields.len() in (5, 6, 9) { 3 } else { 4 }, fields)
   across(3, shaped("tick").map(each => text(0.9em)[#tick#h(0.4em)#words(each.label)]))
-  across(2, shaped("lines").map(each => frame(each, if found.title == () { 13em } else { 7em })))
+  across(2, shaped("lines").map(each => frame(each, if found.title == () { 12em } else { 6em })))
 })
+
+// As roomy as fits on one page under the chapter's heading. A sheet too full for that runs on.
+#let fitted-sheet(found) = layout(page => {
+  let fits(room) = measure(sheet(found, room, false), width: page.width).height <= page.height - 55pt
+  let room = (1, 0.85, 0.7, 0.55, 0.4).find(fits)
+  sheet(found, if room == none { 0.7 } else { room }, room == none)
+})
+
+// As large as it is, but never wider than the text or taller than half a page.
+#let picture(found, tallest) = align(center, layout(room => {
+  let natural = measure(image(found.name))
+  let scale = calc.min(1, room.width / natural.width, tallest / natural.height)
+  image(found.name, width: natural.width * scale, alt: found.description)
+}))
+
+// With too little left of the page, the text goes on and the picture heads the next one. It then
+// bears its section's number. `left` is what the page has left below this point.
+#let placed-picture(found, number) = [#block(spacing: 0pt, box(width: 1pt, height: 0pt))<picture-place>] + context {
+  let place-here = query(selector(<picture-place>).before(here())).at(-1, default: none)
+  let used = if place-here == none { 0pt } else { place-here.location().position().y }
+  let tallest = (paper.height - paper.top - paper.bottom) * 0.5mm
+  let left = (paper.height - paper.bottom) * 1mm - used - 2em.to-absolute()
+  let width = (paper.width - paper.inside - paper.outside) * if small-page { 1mm } else { 0.47mm }
+  let height = measure(picture(found, tallest), width: width).height
+  if left >= 0.7 * height {
+    picture(found, calc.min(tallest, left))
+  } else {
+    place(top + center, float: true, [#picture(found, tallest)#text(0.85em, accent, number)])
+  }
+}
 
 #let ruled(found, inside, sticky) = {
   set par(justify: false)
@@ -80,23 +122,24 @@
   ))
 }
 
-#let blocks(found, slanted: false) = for (at, each) in found.enumerate() {
+// `number` is that of the section, and none for blocks that stand inside another.
+#let blocks(found, slanted: false, number: none) = for (at, each) in found.enumerate() {
   let inside = blocks.with(slanted: slanted)
   if each.kind == "story" and slanted {
     // A heading and its line of story are not left alone at the foot of a page.
-    block(sticky: at == 0 and found.len() > 1, par(emph(words(each.text))))
+    block(sticky: at == 0 and found.len() > 1, par(emph(paragraph(each))))
   } else if each.kind == "story" {
-    par(words(each.text))
+    par(paragraph(each))
   } else if each.kind == "rule" {
-    par(words(each.text))
+    par(paragraph(each))
   } else if each.kind == "case" {
-    block(inset: (left: 0.7em), above: 0.7em, par(words(each.text)))
+    block(inset: ((margin): 0.7em), above: 0.7em, par(paragraph(each)))
   } else if each.kind == "lead" {
-    block(sticky: true, below: 0.75em, par(words(each.text)))
+    block(sticky: true, below: 0.75em, par(paragraph(each)))
   } else if each.kind == "stats" {
-    block(width: 100%, sticky: true, fill: tint, inset: 0.5em, align(center, words(each.text)))
+    block(width: 100%, sticky: true, fill: tint, inset: 0.5em, align(center, paragraph(each)))
   } else if each.kind == "indent" {
-    block(inset: (left: 1em), outset: (left: -0.3em, y: 0.15em), stroke: (left: faint), inside(each.blocks))
+    block(inset: ((margin): 1em), outset: ((margin): -0.3em, y: 0.15em), stroke: ((margin): faint), inside(each.blocks))
   } else if each.kind == "list" {
     list(..each.items.map(inside))
   } else if each.kind == "steps" {
@@ -105,14 +148,9 @@
     // A last "turn to" is not left alone at the top of a page.
     ruled(each, inside, at == found.len() - 2 and found.last().kind == "rule")
   } else if each.kind == "image" {
-    // As large as it is, but never wider than the text or taller than half a page.
-    align(center, layout(room => {
-      let natural = measure(image(each.name))
-      let scale = calc.min(1, room.width / natural.width, 9cm / natural.height)
-      image(each.name, width: natural.width * scale, alt: each.description)
-    }))
+    if number == none { picture(each, 6cm) } else { placed-picture(each, number) }
   } else {
-    sheet(each)
+    fitted-sheet(each)
   }
 }
 
@@ -139,7 +177,7 @@
     [#heading(level: 2)[#text(accent, found.number)#h(0.6em)#found.title#box(signs)<signs>]#label(found.anchor)]
     sections-begun.step()
   }
-  blocks(found.blocks, slanted: slanted)
+  blocks(found.blocks, slanted: slanted, number: found.number)
 }
 
 // The sections that start on this page, or else the one that runs through it.
@@ -185,7 +223,6 @@
 })
 
 #let folio = context align(center, text(0.85em, counter(page).display()))
-// A line across a large page would be too long to read.
 #set page(header: running-head, footer: folio, columns: if small-page { 1 } else { 2 })
 
 #for chapter in book.chapters {
@@ -193,7 +230,7 @@
   let slanted = not book.gamebook and chapter.anchor in ("sections", "moves", "rules")
   let body = {
     [#heading(level: 1, chapter.title)#label(chapter.anchor)]
-    blocks(chapter.blocks)
+    blocks(chapter.blocks, number: "")
     for found in chapter.sections { section(found, slanted) }
     if has-numbers { sections-begun.step() }
   }
