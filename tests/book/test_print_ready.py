@@ -44,10 +44,18 @@ def member(data, name):
 @pytest.mark.parametrize(
     ("language", "typed", "printed"),
     [
-        ("en", '"Well," he says, "it\'s late -- isn\'t it..."', "“Well,” he says, “it’s late – isn’t it…”"),
+        (
+            "en",
+            '"Well," he says, "it\'s late -- isn\'t it..."',
+            "“Well,” he says, “it’s late – isn’t it…”",
+        ),
         ("en", "\"She said 'go' to me.\"", "“She said ‘go’ to me.”"),
-        ("en", "'Tis the boys' boat--or was---in 1914--18", "’Tis the boys’ boat—or was—in 1914–18"),
-        ("en", 'a 6\'2" guard, well-fed - and -3 luck', 'a 6\'2" guard, well-fed – and -3 luck'),
+        (
+            "en",
+            "'Tis the boys' boat--or was---in 1914--18",
+            "’Tis the boys’ boat—or was—in 1914–18",
+        ),
+        ("en", "a 6'2\" guard, well-fed - and -3 luck", "a 6'2\" guard, well-fed – and -3 luck"),
         ("en", '"Room 12" is shut. "And so', "“Room 12” is shut. “And so"),
         ("en", f'"{marks.em("Run")}"', f"“{marks.em('Run')}”"),
         ("en", marks.link("rule--a", "a--b"), marks.link("rule--a", "a—b")),
@@ -58,7 +66,7 @@ def member(data, name):
         ("ru", '"Да" - нет', "«Да» — нет"),
         ("ja", '彼は"はい"と言った', "彼は「はい」と言った"),
     ],
-)  # fmt: skip
+)
 def test_quotes_and_dashes_follow_the_language(language, typed, printed):
     assert Typography(language).line(typed) == printed
 
@@ -102,9 +110,12 @@ def test_a_size_that_no_book_has_is_refused(paper):
 
 @pytest.mark.parametrize(
     "large",
-    ['picture "square.svg" "A square"', "roll d20:" + "".join(f'\n    {n} "Row"' for n in range(1, 21))],
+    [
+        'picture "square.svg" "A square"',
+        "roll d20:" + "".join(f'\n    {n} "Row"' for n in range(1, 21)),
+    ],
     ids=["picture", "table"],
-)  # fmt: skip
+)
 def test_a_large_thing_leaves_no_hole_at_the_foot_of_a_page(tmp_path, large):
     (tmp_path / "square.svg").write_text(SQUARE.format('<path d="M0 0H900V900H0"/>'))
     stages = "".join(
