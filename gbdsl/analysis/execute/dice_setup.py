@@ -21,11 +21,12 @@ def _record_of(kind: RollKind, faces: list[int], results: list[int]) -> list[int
     in_ones = isinstance(die.faces, range)
     record = {
         dice.WAYS_AT: len(results),
-        dice.SIDES: len(die.faces),
+        dice.SIDES: 0 if kind.sized else len(die.faces),
         dice.LOWEST_FACE: die.faces[0],
         dice.FACES_AT: -1 if in_ones else len(faces),
         dice.EXPLODE: die.explode,
         dice.KEEP: die.keep or MOST_DICE,
+        dice.DROP: die.drop,
         dice.KEEP_LOWEST: int(die.keep_lowest),
         dice.COUNTS_SUCCESSES: int(die.success is not None),
         dice.SUCCESS: die.success or 0,

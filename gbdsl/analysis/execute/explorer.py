@@ -1,9 +1,10 @@
 """Runs the exploring kernel in short bursts: gives it room and dice, and collects its edges."""
 
 from bisect import bisect_right
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +16,7 @@ from gbdsl.analysis.execute.wasm.machine import Machine, compile_code
 from gbdsl.analysis.execute.wasm.translate import Kernels
 from gbdsl.analysis.ir.plan import Plan, RollKind
 from gbdsl.analysis.results import Progress
-from gbdsl.dice.die import MOST_DICE
+from gbdsl.dice.die import MOST_DICE, parse_die
 from gbdsl.dice.distribution import TooManyOutcomes, distribution, sorted_pool
 
 # The budget is one number of states. These follow from it, so that no game can take much more
@@ -45,13 +46,20 @@ BATCHES = {
 }
 
 
+class State(NamedTuple):
+    """Play as it stands at the start of a block that has an event."""
+
+    block: int
+    slots: Sequence[int]
+
+
 @cache
 def _kernels() -> Kernels:
     return Kernels(game, states, explorer)
 
 
 class Explorer:
-    def __init__(self, plan: Plan, max_states: int) -> None:
+    def __init__(self, plan: Plan, max_states: int, origin: State | None = None) -> None:
         self.plan = plan
         self.max_states = min(max_states, MOST_SCALE)
         self.scale = max(self.max_states, LEAST_SCALE)
@@ -59,6 +67,7 @@ class Explorer:
         self.shortfall: str | None = None
         self._found = {name: bytearray() for name in BATCHES}
         self._outcomes = 0
+        self._kinds = list(plan.kinds)
 
         inlined = _kernels() if len(plan.kept) <= FEW_BLOCKS else None
         machine = self.machine = Machine(compile_code(_kernels(), game_code(plan, inlined)))
@@ -81,9 +90,14 @@ class Explorer:
             key_at=0,
             table=0,
         )
+        sizes = [len(kind.die.faces) * kind.sized for kind in plan.kinds]
+        machine.put(sized_at=(1 + np.cumsum(sizes) - sizes) * np.sign(sizes))
+        machine.allocate(sized_kinds=sum(sizes) + 2)
         self._make_edge_room(BATCH)
         self._make_node_room()
-        machine.call("find", 0)
+        block, slots = origin or (0, 0)
+        machine.view("slots")[:] = slots
+        machine.call("find", block)
         machine.call("add", 0)
 
     def run(self, progress: Progress | None) -> None:
@@ -167,14 +181,28 @@ class Explorer:
             machine["table_mask"] = size - 1
             machine.call("rehash", machine.length("old_table"))
 
+    def _add_kind(self, sized_kind: int, sides: int) -> None:
+        machine = self.machine
+        machine.view("sized_kinds")[machine.view("sized_at")[sized_kind] + sides] = len(self._kinds)
+        die = parse_die(f"d{sides}")
+        self._kinds.append(self._kinds[sized_kind]._replace(die=die, sized=False))
+        rolls = len(self._kinds) * (MOST_DICE + 1)
+        if rolls > machine.length("outcome_count"):
+            machine.enlarge("outcome_count", 2 * rolls)
+            machine.enlarge("outcomes_at", 2 * rolls)
+        machine["work"] += OUTCOME_WORK * 10
+
     def _add_outcomes(self) -> None:
         machine = self.machine
         index = machine["wanted_outcomes"]
         machine["wanted_outcomes"] = -1
         kind, count = divmod(index, MOST_DICE + 1)
-        die, _, singles, _ = self.plan.kinds[kind]
+        if self._kinds[kind].sized:
+            self._add_kind(kind, machine["die_sides"])
+            return
+        die, singles = self._kinds[kind].die, self._kinds[kind].singles
         try:
-            outcomes, worked_out = _outcomes_of(self.plan.kinds[kind], count)
+            outcomes, worked_out = _outcomes_of(self._kinds[kind], count)
         except TooManyOutcomes:
             self.shortfall = f"a roll, {count}{die.notation}, with too many results to work out"
             return

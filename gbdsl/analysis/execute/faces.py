@@ -14,7 +14,7 @@ def throws_for(roll: core.Roll, count: int, results: tuple[int, ...]) -> list[in
     if roll.sort:
         shown, filler = list(results[:count]), lowest
     else:
-        kept = min(count, die.keep or count)
+        kept = die.kept(count)
         filler = highest if die.keep_lowest else lowest
         if die.success is None:
             shown = _adding_up_to(die, kept, results[0])

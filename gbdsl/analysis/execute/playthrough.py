@@ -2,14 +2,15 @@
 
 from collections import deque
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from gbdsl.analysis.execute.faces import extremes, throws_for
-from gbdsl.analysis.ir.blocks import Block, Chance, Choose, Enter, Mark, Pass, Roll, Take
+from gbdsl.analysis.ir.blocks import DETAIL, Block, Chance, Choose, Enter, Mark, Pass, Roll, Take
 from gbdsl.analysis.ir.plan import Plan
 from gbdsl.analysis.ir.values import Value
-from gbdsl.check.constants import OPERATIONS
+from gbdsl.dice.die import parse_die
+from gbdsl.intervals import OPERATIONS
 from gbdsl.program import core
 from gbdsl.runtime.generator import chance_die
 from gbdsl.runtime.values import LARGEST, STEP_LIMIT
@@ -128,26 +129,31 @@ class Follower:
             self.outcomes.popleft()
         return True
 
-    def _roll(self, throw: Roll, is_told: bool, matters: bool) -> None:
-        roll, count = throw.statement, max(self._value(throw.dice), 0)
+    def _roll(self, event: Roll, is_told: bool, matters: bool) -> None:
+        roll, count = event.statement, max(self._value(event.dice), 0)
+        most = LARGEST
+        if event.sides is not None:
+            sides = self._value(event.sides)
+            roll = replace(roll, die=parse_die(f"d{sides}"))
+            most = sides if roll.sort else count * sides
         if is_told:
-            results = tuple(self.outcomes.popleft() for _ in throw.slots)
+            results = tuple(min(self.outcomes.popleft(), most) for _ in event.slots)
         else:
             shown = [extremes(roll.die)[0]] * count
-            singles = shown + [0] * len(throw.slots)
-            results = tuple(singles[: len(throw.slots)]) if roll.sort else (roll.die.read(shown),)
+            singles = shown + [0] * len(event.slots)
+            results = tuple(singles[: len(event.slots)]) if roll.sort else (roll.die.read(shown),)
 
-        for slot, result in zip(throw.slots, results, strict=True):
+        for slot, result in zip(event.slots, results, strict=True):
             self.slots[slot] = result
         self.playthrough.steps.append(Rolled(roll, count, results, matters))
         if self.is_trail:
             self.playthrough.dice += throws_for(roll, count, results)
 
-    def _chance(self, gamble: Chance, is_told: bool, matters: bool) -> None:
-        hits, sides = chance_die(self._value(gamble.hits), self._value(gamble.out_of))
+    def _chance(self, event: Chance, is_told: bool, matters: bool) -> None:
+        hits, sides = chance_die(self._value(event.hits), self._value(event.out_of))
         hit = bool(self.outcomes.popleft()) if is_told else hits > 0
-        self.slots[gamble.slot] = int(hit)
-        self.playthrough.steps.append(Chanced(gamble.statement, hit, matters))
+        self.slots[event.slot] = int(hit)
+        self.playthrough.steps.append(Chanced(event.statement, hit, matters))
         self.playthrough.dice.append(1 if hit else sides)
 
     def _choose(self, menu: Choose) -> bool:
@@ -158,7 +164,7 @@ class Follower:
 
         self.steps_since_choice = 0
         pick = self.slots[menu.slot] = self.outcomes.popleft()
-        seat = self.slots[self.plan.flat.variables[self.plan.program.turn]]
+        seat = self.slots[DETAIL]
         self.playthrough.steps.append(Picked(menu.statement, offers[pick], seat))
         self.playthrough.picks.append(on_offer.index(pick))
         return True

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gbdsl.analysis.execute.closed_loops import closed_loops
-from gbdsl.analysis.execute.explorer import Explorer
+from gbdsl.analysis.execute.explorer import Explorer, State
 from gbdsl.analysis.execute.loading import marks_reached
 from gbdsl.analysis.execute.playthrough import Playthrough, playthrough_of
 from gbdsl.analysis.ir.blocks import DETAIL, End, Enter, Event, Fault, Mark
@@ -37,10 +37,13 @@ def explore(
     )
 
 
-def explore_plan(plan: Plan, max_states: int, progress: Progress | None) -> "StateGraph":
+def explore_plan(
+    plan: Plan, max_states: int, progress: Progress | None, origin: State | None = None
+) -> "StateGraph":
+    """With an `origin`, that is node 0, and only `trail_to` tells the way to a node."""
     if max_states < 1:
         raise ValueError("The budget must be at least one state.")
-    explorer = Explorer(plan, max_states)
+    explorer = Explorer(plan, max_states, origin)
     explorer.run(progress)
     return StateGraph(explorer)
 
@@ -105,15 +108,16 @@ class StateGraph:
 
     def playthrough(self, node: int) -> Playthrough:
         """A game that gets to this node by the fewest edges."""
-        return playthrough_of(self.plan, self._trail_to(node))
+        return playthrough_of(self.plan, self.trail_to(node))
 
     def playthrough_to(self, mark: Mark) -> Playthrough:
         """A game that gets to something in `reached`."""
         node = self.reached[mark]
         last_part = self.explorer.trail_from(node, mark=self.plan.marks[mark])
-        return playthrough_of(self.plan, self._trail_to(node) + last_part, mark)
+        return playthrough_of(self.plan, self.trail_to(node) + last_part, mark)
 
-    def _trail_to(self, node: int) -> list[int]:
+    def trail_to(self, node: int) -> list[int]:
+        """What comes of each event on a shortest way from node 0."""
         parts = []
         while node:
             # Nodes are numbered as they are found, so this is the edge that found it.

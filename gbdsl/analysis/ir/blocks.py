@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from gbdsl.analysis.ir.slot_sets import SlotSet
+from gbdsl.analysis.ir.slot_sets import NO_SLOTS, SlotSet
 from gbdsl.analysis.ir.values import FALSE, Value
 from gbdsl.diagnostics import Span
 from gbdsl.program import core
 
 # This slot holds the chooser at a menu, the winner at an ending, and the value behind a fault.
 DETAIL = 0
+NO_PICK = -1
+
+
+# The calls of copied rules that are under way, outermost first.
+Calls = tuple[core.Call, ...]
 
 
 class Enter(NamedTuple):
@@ -24,9 +30,16 @@ class Pass:
 
 
 class Roll(NamedTuple):
+    """With `sides`, the statement's die is the largest that it can be.
+
+    The block then caps the result. So whoever asks only what is possible may roll that die.
+    """
+
     statement: core.Roll
     slots: tuple[int, ...]
     dice: Value
+    sides: Value | None
+    calls: Calls
 
 
 class Chance(NamedTuple):
@@ -36,6 +49,7 @@ class Chance(NamedTuple):
     out_of: Value
     # Whether it is all that a loop draws, as in `try 3 times`.
     repeated: bool
+    calls: Calls
 
 
 class Choose(NamedTuple):
@@ -44,6 +58,17 @@ class Choose(NamedTuple):
     conditions: tuple[Value, ...]
     # Where play goes if nothing is on offer.
     empty: Block
+    calls: Calls
+    # Empty in a shared rule.
+    stage: str
+    # The slots of the locals of its routine.
+    homes: Mapping[core.Variable, int]
+    # A secret choice is one `Choose` for each seat that takes part, in seat order.
+    secret: bool = False
+    # The slots that hold the secret picks of the earlier seats, or `NO_PICK`.
+    unseen: SlotSet = NO_SLOTS
+    # What decided the options of those seats. How to answer them depends on it.
+    recalled: SlotSet = NO_SLOTS
 
 
 class Take(NamedTuple):
@@ -84,6 +109,7 @@ class Block:
     targets: tuple[Block, ...] = ()
     # How many copies of rules begin here. The player counts each as a step.
     calls: int = 0
+    says: list[core.Say] = field(default_factory=list)
 
     @property
     def final(self) -> bool:

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 from gbdsl.analysis.ir import values
 from gbdsl.analysis.ir.blocks import DETAIL, Block, Event, Store
 from gbdsl.analysis.ir.slots import Slots
-from gbdsl.analysis.ir.values import FALSE, Range, Value
+from gbdsl.analysis.ir.values import FALSE, Value
 from gbdsl.diagnostics import Span
+from gbdsl.intervals import Interval, hull
 from gbdsl.program import core
 from gbdsl.runtime.values import LARGEST
 
@@ -18,9 +19,9 @@ class Builder:
         self.slots = slots
         self.blocks: list[Block] = []
         self.current: Block | None = None
-        self._arriving: dict[Block, dict[int, Range]] = {}
+        self._arriving: dict[Block, dict[int, Interval]] = {}
 
-    def open(self, block: Block, known: dict[int, Range]) -> None:
+    def open(self, block: Block, known: dict[int, Interval]) -> None:
         block.number = len(self.blocks)
         self.blocks.append(block)
         self.current = block
@@ -35,6 +36,10 @@ class Builder:
 
     def event(self, event: Event) -> None:
         self.place(Block(event))
+
+    def say(self, statement: core.Say) -> None:
+        if self.current is not None:
+            self.current.says.append(statement)
 
     def jump(self, target: Block) -> None:
         self.branch(FALSE, (), (target,))
@@ -59,8 +64,8 @@ class Builder:
             self._arriving[target] = known if alone else dict(known)
             return
         self._arriving[target] = {
-            slot: (min(low, known[slot][0]), max(high, known[slot][1]))
-            for slot, (low, high) in self._arriving[target].items()
+            slot: hull(interval, known[slot])
+            for slot, interval in self._arriving[target].items()
             if slot in known
         }
 
@@ -102,7 +107,7 @@ class Builder:
             # If its range settled a later test, nothing would need it, and it could not fail.
             self.forget([target.slot])
         else:
-            self.slots.known[target.slot] = value.low, value.high
+            self.slots.known[target.slot] = value.interval
 
     def store_in(self, slot: int, value: Value) -> None:
         self.store(values.in_slot(slot), value)

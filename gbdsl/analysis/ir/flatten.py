@@ -4,12 +4,15 @@ A rule is copied to each place that calls it, so that its arguments fold and its
 there. Where copies would grow too fast, all callers share one, and leave their number in a slot.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import assert_never
 
 from gbdsl.analysis.ir import values
 from gbdsl.analysis.ir.blocks import (
     DETAIL,
+    NO_PICK,
     Block,
+    Calls,
     Chance,
     Choose,
     End,
@@ -21,10 +24,12 @@ from gbdsl.analysis.ir.blocks import (
     Take,
 )
 from gbdsl.analysis.ir.builder import Builder
+from gbdsl.analysis.ir.slot_sets import NO_SLOTS, SlotSet
 from gbdsl.analysis.ir.slots import Slots
-from gbdsl.analysis.ir.values import TRUE, Range, Value
+from gbdsl.analysis.ir.values import TRUE, Value
 from gbdsl.depth import deep_stack
-from gbdsl.dice.die import MOST_DICE, Die
+from gbdsl.dice.die import MOST_DICE, Die, parse_die
+from gbdsl.intervals import Interval, clamped, combine
 from gbdsl.program import core
 from gbdsl.runtime.values import LARGEST, Settings
 
@@ -40,7 +45,8 @@ class Frame:
 
     after: Block = field(default_factory=Block)
     result: int | None = None
-    depth: int = 0
+    stage: str = ""
+    calls: Calls = ()
     # For each label: the loop's head, and what follows the loop.
     loops: dict[int, tuple[Block, Block]] = field(default_factory=dict)
 
@@ -130,7 +136,7 @@ class Flattener:
             while self.waiting_stages:
                 name = self.waiting_stages.pop()
                 self.slots.begin_routine(pooled=True)
-                self.frame = Frame()
+                self.frame = Frame(stage=name)
                 self.out.open(self.stages[name], {})
                 self.text(self.program.stages[name].title)
                 self.block(self.program.stages[name].body)
@@ -175,16 +181,11 @@ class Flattener:
     def written_in(self, block: core.Block) -> set[core.Variable]:
         written: set[core.Variable] = set()
         for statement in core.walk(block):
-            match statement:
-                case core.Assign(target):
-                    written.add(target.variable)
-                case core.Roll(targets):
-                    written.update(targets)
-                case core.Chance(variable) | core.Choose(variable):
-                    written.add(variable)
-                case core.Call(routine, _, result):
-                    written.update(each for each in self.writes[routine] if each.scope != "local")
-                    written.update([result] if result else [])
+            written.update(_results_of(statement))
+            if isinstance(statement, core.Call):
+                written.update(
+                    each for each in self.writes[statement.routine] if each.scope != "local"
+                )
         return written
 
     def forget(self, variables: set[core.Variable]) -> None:
@@ -206,6 +207,7 @@ class Flattener:
         match statement:
             case core.Say(text):
                 self.text(text)
+                out.say(statement)
             case core.Term(value=expr) | core.Total(expr):
                 self.text((core.Show(expr, "number"),))
             case core.Assign(target, expr):
@@ -215,7 +217,8 @@ class Flattener:
             case core.Chance(target, hits, out_of):
                 slot = self.slots.home(target)
                 repeated = statement in self.repeated
-                out.event(Chance(statement, slot, out.value(hits), out.value(out_of), repeated))
+                odds = out.value(hits), out.value(out_of)
+                out.event(Chance(statement, slot, *odds, repeated, self.frame.calls))
                 self.slots.known[slot] = 0, 1
             case core.If():
                 self.branches(statement)
@@ -235,7 +238,9 @@ class Flattener:
                     out.store_in(self.frame.result, value)
                 out.jump(self.frame.after)
             case core.Choose():
-                self.choose(statement)
+                self.choose(self.menu(statement), out.value(core.Read(self.program.turn)))
+            case core.ChooseSecretly():
+                self.choose_secretly(statement)
             case core.GoTo(stage):
                 out.jump(self.stage(stage))
             case core.End(winner=winner):
@@ -243,13 +248,29 @@ class Flattener:
                 out.jump(self.endings.setdefault(statement, Block(End(statement))))
             case core.Fail(code, site, shown):
                 out.fail(code, site, None if shown is None else out.value(shown))
+            case _:
+                assert_never(statement)
 
     def roll(self, roll: core.Roll) -> None:
         dice = self.out.value(roll.count)
+        sides = None if roll.sides is None else self.out.value(roll.sides)
+        if sides is not None:
+            most = min(max(sides.high, 1), len(roll.die.faces))
+            roll = replace(roll, die=parse_die(f"d{most}"))
+            sides = None if sides.known else sides
+
         slots = tuple(map(self.slots.home, roll.targets))
-        self.out.event(Roll(roll, slots, dice))
+        if sides is not None:
+            # The roll may overwrite what these read.
+            count = values.binary("max", dice, values.FALSE)
+            self.out.store_in(DETAIL, sides if roll.sort else values.binary("*", count, sides))
+        self.out.event(Roll(roll, slots, dice, sides, self.frame.calls))
+        results = _interval_of(roll.die, dice, roll.sort)
         for slot in slots:
-            self.slots.known[slot] = _results_of(roll.die, dice, roll.sort)
+            if sides is not None:
+                rolled = values.in_slot(slot, *results)
+                self.out.store_in(slot, values.binary("min", rolled, values.in_slot(DETAIL, 0)))
+            self.slots.known[slot] = results
 
     def branches(self, statement: core.If) -> None:
         after = Block()
@@ -293,7 +314,7 @@ class Flattener:
         self.out.place(after)
 
     def loop(self, loop: core.Loop) -> None:
-        busy = core.Roll | core.Chance | core.Choose | core.Call | core.Loop
+        busy = core.Roll | core.Chance | core.Choose | core.ChooseSecretly | core.Call | core.Loop
         draws = [each for each in core.walk(loop.body) if isinstance(each, busy)]
         if len(draws) == 1:
             self.repeated.add(draws[0])
@@ -305,15 +326,38 @@ class Flattener:
         self.out.jump(head)
         self.out.place(after)
 
-    def choose(self, choose: core.Choose) -> None:
+    def menu(self, choose: core.Choose) -> Choose:
         conditions = tuple(values.truth(self.out.value(each.condition)) for each in choose.offers)
+        self.slots.check_text(choose.question)
         for offer, condition in zip(choose.offers, conditions, strict=True):
             self.slots.check_text(offer.label, condition)
-        self.out.store_in(DETAIL, self.out.value(core.Read(self.program.turn)))
+        self.out.add_checks()
 
-        slot = self.slots.home(choose.result)
-        self.out.event(Choose(choose, slot, conditions, self.slots.fault("no-choice", choose.site)))
-        self.slots.known[slot] = 0, max(len(conditions) - 1, 0)
+        slot, empty = self.slots.home(choose.result), self.slots.fault("no-choice", choose.site)
+        return Choose(
+            choose, slot, conditions, empty, self.frame.calls, self.frame.stage, self.slots.homes
+        )
+
+    def choose(self, menu: Choose, seat: Value) -> None:
+        self.out.store_in(DETAIL, seat)
+        self.out.event(menu)
+        self.slots.known[menu.slot] = 0, max(len(menu.conditions) - 1, 0)
+
+    def choose_secretly(self, statement: core.ChooseSecretly) -> None:
+        unseen: SlotSet = NO_SLOTS
+        recalled: SlotSet = NO_SLOTS
+        for pick in statement.picks:
+            slot = self.slots.home(pick.choose.result)
+            self.out.store_in(slot, values.constant(NO_PICK))
+            takes_part, after = self.out.value(pick.takes_part), Block()
+            self.out.leave_unless(takes_part, after)
+            menu = self.menu(pick.choose)._replace(secret=True, unseen=unseen, recalled=recalled)
+            self.choose(menu, values.constant(pick.seat))
+            self.out.place(after)
+
+            unseen |= 1 << slot
+            for value in (takes_part, *menu.conditions):
+                recalled |= value.reads
 
     def call(self, call: core.Call) -> None:
         rule = self.program.rules[call.routine]
@@ -321,16 +365,19 @@ class Flattener:
         result = None if call.result is None else self.slots.home(call.result)
         size = self.sizes[call.routine]
         too_many = self.copied + size > MOST_COPIED
-        if size > LARGEST_COPY or too_many or self.frame.depth >= DEEPEST_COPY:
+        if size > LARGEST_COPY or too_many or len(self.frame.calls) >= DEEPEST_COPY:
             self.call_shared(call.routine, arguments, result)
             return
 
-        self.copied += 0 if self.frame.depth else size
+        self.copied += 0 if self.frame.calls else size
         if self.out.current is not None:
             self.out.current.calls += 1
         for parameter, argument in zip(rule.parameters, arguments, strict=True):
             self.out.store_in(self.slots.home(parameter), argument)
-        caller, self.frame = self.frame, Frame(result=result, depth=self.frame.depth + 1)
+        caller, self.frame = (
+            self.frame,
+            Frame(result=result, stage=self.frame.stage, calls=(*self.frame.calls, call)),
+        )
         self.block(rule.body)
         self.out.place(self.frame.after)
         self.frame = caller
@@ -358,7 +405,30 @@ class Flattener:
             self.out.store_in(result, values.in_slot(shared.frame.result))
 
 
-def _results_of(die: Die, dice: Value, single: bool) -> Range:
+def _results_of(statement: core.Statement) -> list[core.Variable]:
+    """The variables that it sets itself, leaving out its blocks and the rule that it calls."""
+    match statement:
+        case core.Assign(target):
+            return [target.variable]
+        case core.Roll(targets):
+            return list(targets)
+        case core.Chance(variable) | core.Choose(variable):
+            return [variable]
+        case core.ChooseSecretly(picks):
+            return [pick.choose.result for pick in picks]
+        case core.Call(result=result):
+            return [] if result is None else [result]
+        case core.Say() | core.Term() | core.Total() | core.If() | core.Table() | core.Loop():
+            return []
+        case (
+            core.Break() | core.Continue() | core.Return() | core.GoTo() | core.End() | core.Fail()
+        ):
+            return []
+        case _:
+            assert_never(statement)
+
+
+def _interval_of(die: Die, dice: Value, single: bool) -> Interval:
     throws = (1, die.explode + 1)
     low = min(die.faces[0] * times for times in throws)
     high = max(die.faces[-1] * times for times in throws)
@@ -366,5 +436,5 @@ def _results_of(die: Die, dice: Value, single: bool) -> Range:
         return min(low, 0), max(high, 0)
     if die.success is not None:
         low, high = 0, 1
-    counts = [min(max(count, 0), die.keep or MOST_DICE) for count in (dice.low, dice.high)]
-    return min(low * count for count in counts), max(high * count for count in counts)
+    fewest, most = clamped(dice.interval, 0, MOST_DICE)
+    return combine("*", (low, high), (die.kept(fewest), die.kept(most)))

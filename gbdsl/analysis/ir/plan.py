@@ -20,11 +20,13 @@ class RollKind(NamedTuple):
     singles: int
     # If only a table reads the roll, where its rows part. One result can then stand for a row.
     cuts: tuple[int, ...] | None
+    # Whether play works out the number of sides. `die` is then the largest that it can be.
+    sized: bool = False
 
     @property
     def listed_ways(self) -> int:
         """How many ways it can fall, if they are few enough to list the result of each; else 0."""
-        if self.dice is None or self.singles:
+        if self.dice is None or self.singles or self.sized:
             return 0
         throws = min(max(self.dice, 0), MOST_DICE) * (self.die.explode + 1)
         ways: int = len(self.die.faces) ** throws
@@ -34,7 +36,8 @@ class RollKind(NamedTuple):
 class Plan:
     """`rows` are those whose running is noticed; None is all. Watching a row can cost states.
 
-    With `overflows`, a value that nothing needs is still worked out if it may overflow.
+    With `overflows`, a value that nothing needs is still worked out if it may overflow. With
+    `texts`, so is whatever picks a text, and the game's code calls `say` with its number.
     """
 
     def __init__(
@@ -44,23 +47,28 @@ class Plan:
         rows: Container[core.Row] | None,
         *,
         overflows: bool = False,
+        texts: bool = False,
     ) -> None:
         self.program = program
         self.flat = flat
-        self.kept = prune(flat, Wanted(rows, overflows))
+        self.kept = prune(flat, Wanted(rows, overflows, texts))
         # Endings and faults are the last blocks.
         self.first_final = len(flat.blocks) - sum(block.final for block in flat.blocks)
 
         # The stages come first.
         self.marked: list[Mark] = list(program.stages)
         self.first_offer: dict[core.Choose, int] = {}
-        for routine in (program.setup, *program.stages.values(), *program.rules.values()):
-            for statement in core.walk(routine.body):
-                if isinstance(statement, core.Table):
-                    self.marked += statement.rows
-                elif isinstance(statement, core.Choose):
-                    self.first_offer[statement] = len(self.marked)
-                    self.marked += statement.offers
+        self.texts: dict[core.Say, int] = {}
+        routines = (program.setup, *program.stages.values(), *program.rules.values())
+        # The rest of a stage after a `visit` shares its statements with that stage.
+        for statement in dict.fromkeys(each for one in routines for each in core.walk(one.body)):
+            if isinstance(statement, core.Table):
+                self.marked += statement.rows
+            elif texts and isinstance(statement, core.Say):
+                self.texts[statement] = len(self.texts)
+            for choose in _menus_of(statement):
+                self.first_offer[choose] = len(self.marked)
+                self.marked += choose.offers
         self.marks = {mark: number for number, mark in enumerate(self.marked)}
 
         kinds: dict[RollKind, int] = {}
@@ -72,12 +80,13 @@ class Plan:
         self.kinds = list(kinds)
         self.follows = self._draws_to_join()
 
-    def _roll_kind(self, kept: Kept, throw: Roll) -> RollKind:
-        roll = throw.statement
-        dice = throw.dice.low if throw.dice.known else None
-        if roll.sort:
-            return RollKind(roll.die, dice, len(throw.slots), None)
-        slot = throw.slots[0]
+    def _roll_kind(self, kept: Kept, event: Roll) -> RollKind:
+        roll = event.statement
+        dice = event.dice.low if event.dice.known else None
+        if roll.sort or event.sides is not None:
+            singles = len(event.slots) if roll.sort else 0
+            return RollKind(roll.die, dice, singles, None, event.sides is not None)
+        slot = event.slots[0]
         picks_a_row = kept.value.operator == "slot" and kept.value.reads == 1 << slot
         read_later = kept.stores or any(self.kept[to].live >> slot & 1 for to in kept.targets)
         return RollKind(roll.die, dice, 0, kept.cuts if picks_a_row and not read_later else None)
@@ -115,3 +124,9 @@ class Plan:
         if isinstance(event, Roll):
             return bool(later.live & ~self.kept[draw].live & self.flat.locals)
         return isinstance(event, Chance) and not event.repeated and isinstance(later.event, Chance)
+
+
+def _menus_of(statement: core.Statement) -> list[core.Choose]:
+    if isinstance(statement, core.ChooseSecretly):
+        return [pick.choose for pick in statement.picks]
+    return [statement] if isinstance(statement, core.Choose) else []

@@ -5,10 +5,10 @@ reads its result later, and a branch is needed if its ways lead to different nee
 stat that only text reads is in no state, even where it feeds itself or picks the text.
 """
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from heapq import heappop, heappush
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from gbdsl.analysis.ir import values
 from gbdsl.analysis.ir.blocks import (
@@ -41,6 +41,7 @@ class Kept:
     cuts: tuple[int, ...] = ()
     targets: tuple[int, ...] = ()
     live: SlotSet = NO_SLOTS
+    says: Sequence[core.Say] = ()
 
 
 class Wanted(NamedTuple):
@@ -49,6 +50,7 @@ class Wanted(NamedTuple):
     # The rows whose running is noticed; None is all.
     rows: Container[core.Row] | None
     overflows: bool
+    texts: bool = False
 
 
 def prune(flat: Flat, wanted: Wanted) -> dict[int, Kept]:
@@ -72,7 +74,7 @@ def prune(flat: Flat, wanted: Wanted) -> dict[int, Kept]:
         before = kept[number].live, leads_to[number]
 
         left = kept[number] = _needed_of(blocks[number], kept, leads_to, wanted, flat.locals)
-        idle = left.event is None and not left.stores and left.value is FALSE
+        idle = left.event is None and not left.stores and not left.says and left.value is FALSE
         leads_to[number] = left.targets[0] if idle else number
 
         if (left.live, leads_to[number]) != before:
@@ -110,6 +112,7 @@ def _needed_of(
         left.stores += [Store(values.in_slot(slot), FALSE) for slot in slots_in(live & local_slots)]
         live &= ~local_slots
     left.stores.reverse()
+    left.says = block.says if wanted.texts else ()
 
     left.event, left.live = _needed_event(block.event, live, wanted)
     return left
@@ -137,21 +140,27 @@ def _needed_event(
         return may_fail or any(has_slot(live, slot) for slot in slots)
 
     match event:
-        case Enter() | Pass():
+        case None | Enter() | Pass():
             return event, live
-        case Roll(_, slots, dice) if is_needed(slots, dice):
-            return event, live & ~slot_set(slots) | dice.reads
-        case Chance(_, slot, hits, out_of) if is_needed((slot,), hits, out_of):
-            return event, live & ~(1 << slot) | hits.reads | out_of.reads
-        case Choose(_, slot, conditions):
-            live &= ~(1 << slot)
-            for condition in conditions:
+        case Roll(slots=slots, dice=dice, sides=sides):
+            sides = sides or FALSE
+            if is_needed(slots, dice, sides):
+                return event, live & ~slot_set(slots) | dice.reads | sides.reads
+        case Chance(slot=slot, hits=hits, out_of=out_of):
+            if is_needed((slot,), hits, out_of):
+                return event, live & ~(1 << slot) | hits.reads | out_of.reads
+        case Choose():
+            live &= ~(1 << event.slot)
+            for condition in event.conditions:
                 live |= condition.reads
-            return event, live | 1 << DETAIL
-        case Take(_, row) if wanted.rows is None or row in wanted.rows:
-            return event, live
-        case End() | Fault(has_value=True):
+            return event, live | 1 << DETAIL | event.unseen | event.recalled
+        case Take(row=row):
+            if wanted.rows is None or row in wanted.rows:
+                return event, live
+        case End():
             return event, 1 << DETAIL
-        case Fault():
-            return event, 0
+        case Fault(has_value=has_value):
+            return event, 1 << DETAIL if has_value else NO_SLOTS
+        case _:
+            assert_never(event)
     return None, live

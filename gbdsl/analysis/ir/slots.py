@@ -1,9 +1,12 @@
 """Gives each variable its slot, and rewrites the core's expressions over those."""
 
+from typing import assert_never
+
 from gbdsl.analysis.ir import values
 from gbdsl.analysis.ir.blocks import DETAIL, Block, Fault
-from gbdsl.analysis.ir.values import FALSE, TRUE, Range, Value
+from gbdsl.analysis.ir.values import FALSE, TRUE, Value
 from gbdsl.diagnostics import Span
+from gbdsl.intervals import Interval
 from gbdsl.program import core
 from gbdsl.runtime.values import LARGEST, Settings
 
@@ -28,8 +31,8 @@ class Slots:
         self.homes: dict[core.Variable, int] = {}
 
         # What is known at the place being flattened, and what is known all through play.
-        self.known: dict[int, Range] = {}
-        self.fixed: dict[int, Range] | None = None
+        self.known: dict[int, Interval] = {}
+        self.fixed: dict[int, Interval] | None = None
 
         self.faults: dict[Fault, Block] = {}
         self.overflows: dict[Span, Block] = {}
@@ -105,8 +108,8 @@ class Slots:
                 return values.negated(self.value(inner, asked))
             case core.Unary("-", inner):
                 return values.binary("-", FALSE, self.value(inner, asked))
-            case core.Unary(_, inner):
-                return values.absolute(self.value(inner, asked))
+            case core.Unary():
+                return values.absolute(self.value(expr.value, asked))
             case core.Either(condition, then, otherwise):
                 return self._either(self.value(condition, asked), then, otherwise, asked)
             case core.Option(name):
@@ -118,18 +121,27 @@ class Slots:
             case core.FirstVisit():
                 self.asked_first_visit = True
                 return values.in_slot(self.first_visit, 0, 1)
-        raise TypeError(expr)
+            case _:
+                assert_never(expr)
 
     def check_text(self, text: core.Text, asked: Value = TRUE) -> None:
         """All that matters of a text is whether working it out can fail."""
         for piece in text:
-            if isinstance(piece, core.Show):
-                self._only_shown(self.value(piece.value, asked), asked)
-            elif isinstance(piece, core.TextIf):
-                condition = self.value(piece.condition, asked)
-                self._only_shown(condition, asked)
-                self.check_text(piece.then, values.both(asked, condition))
-                self.check_text(piece.otherwise, values.both(asked, values.negated(condition)))
+            match piece:
+                case str():
+                    pass
+                case core.Show(expr):
+                    self._only_shown(self.value(expr, asked), asked)
+                case core.TextIf(test, then, otherwise):
+                    condition = self.value(test, asked)
+                    self._only_shown(condition, asked)
+                    self.check_text(then, values.both(asked, condition))
+                    self.check_text(otherwise, values.both(asked, values.negated(condition)))
+                case core.OneOf(texts):
+                    for each in texts:
+                        self.check_text(each, asked)
+                case _:
+                    assert_never(piece)
 
     def _only_shown(self, value: Value, asked: Value) -> None:
         if value.may_fail:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from gbdsl import intervals
 from gbdsl.analysis.ir.slot_sets import NO_SLOTS, SlotSet
-from gbdsl.check.constants import OPERATIONS
 from gbdsl.diagnostics import Span
+from gbdsl.intervals import Interval
 from gbdsl.runtime.values import LARGEST
 
-Range = tuple[int, int]
+Range = Interval
 
 
 class Value(NamedTuple):
@@ -35,6 +36,10 @@ class Value(NamedTuple):
     def known(self) -> bool:
         return self.operator == "constant"
 
+    @property
+    def interval(self) -> Interval:
+        return self.low, self.high
+
 
 def constant(number: int) -> Value:
     return Value("constant", number, number)
@@ -50,7 +55,7 @@ def in_slot(slot: int, low: int = -LARGEST, high: int = LARGEST) -> Value:
 
 def at_seat(first: int, seats: int, seat: Value, low: int, high: int) -> Value:
     """The variable whose slots start at `first`, for that seat."""
-    lowest, highest = (min(max(end, 1), seats) for end in (seat.low, seat.high))
+    lowest, highest = intervals.clamped(seat.interval, 1, seats)
     if lowest == highest:
         return in_slot(first + lowest - 1, low, high)
     slots = ((1 << highest - lowest + 1) - 1) << first + lowest - 1
@@ -61,23 +66,23 @@ def at_seat(first: int, seats: int, seat: Value, low: int, high: int) -> Value:
 def binary(name: str, left: Value, right: Value, overflow: Span | None = None) -> Value:
     if name in ("+", "-") and right.known and right.low == 0:
         return left
-    low, high = _range_of(name, left, right)
+    low, high = intervals.combine(name, left.interval, right.interval)
     if low >= -LARGEST and high <= LARGEST:
         overflow = None
-    low, high = (min(max(end, -LARGEST), LARGEST) for end in (low, high))
+    low, high = intervals.clamped((low, high), -LARGEST, LARGEST)
     return _built(name, low, high, (left, right), overflow)
 
 
 def either(condition: Value, then: Value, otherwise: Value) -> Value:
     if condition.known:
         return then if condition.low else otherwise
-    low, high = min(then.low, otherwise.low), max(then.high, otherwise.high)
+    low, high = intervals.hull(then.interval, otherwise.interval)
     return _built("either", low, high, (condition, then, otherwise))
 
 
 def absolute(value: Value) -> Value:
-    low = max(value.low, -value.high, 0)
-    return _built("abs", low, max(-value.low, value.high), (value,))
+    low, high = intervals.absolute(value.interval)
+    return _built("abs", low, high, (value,))
 
 
 def truth(value: Value) -> Value:
@@ -103,17 +108,3 @@ def _built(
     if low == high and not may_fail:
         return constant(low)
     return Value(name, low, high, parts, reads, 0, overflow, may_fail)
-
-
-def _range_of(name: str, left: Value, right: Value) -> Range:
-    if name in ("==", "!=") and (left.low, right.low) != (left.high, right.high):
-        apart = left.high < right.low or right.high < left.low
-        return (int(name == "!="),) * 2 if apart else (0, 1)
-    if name == "/" and right.low <= 0 <= right.high:
-        most = max(-left.low, left.high)
-        return -most, most
-
-    # What is left only ever rises or only ever falls with each side, so the corners tell.
-    work_out = OPERATIONS[name]
-    corners = [int(work_out(a, b)) for a in (left.low, left.high) for b in (right.low, right.high)]
-    return min(corners), max(corners)

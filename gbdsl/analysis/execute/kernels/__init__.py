@@ -1,8 +1,9 @@
 """The inner loops, in a small part of Python that `wasm.translate` turns into WebAssembly.
 
-They are never run as Python. They may use functions, `if`, `while`, `for` over a `range`, and
-arithmetic. An `int` has 64 bits and wraps around, and `>>` fills with zeros. At the top of a file,
-a name in capitals is a constant, and any other is a number or an array that the caller can reach
+They are never run as Python. They may use functions, `if`, `while`, `for` over a `range`,
+arithmetic, and `min`, `max`, `abs`, `int`, `float` and `sqrt`. An `int` has 64 bits and wraps
+around, and `>>` fills with zeros; `//` and `%` round down, as in Python. At the top of a file, a
+name in capitals is a constant, and any other is a number or an array that the caller can reach
 through `wasm.machine.Machine`. Nothing checks an index: the caller makes room first.
 """
 
@@ -37,6 +38,12 @@ class Int64s(Array[int]):
 
 class Floats(Array[float]):
     dtype = "float64"
+
+
+class Floats32(Array[float]):
+    """They take half the room. Arithmetic on them still has 64 bits."""
+
+    dtype = "float32"
 
 
 def inline(function: Function) -> Function:

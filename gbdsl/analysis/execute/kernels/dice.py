@@ -1,7 +1,7 @@
 """Rolls dice with a SplitMix64 generator, for the kernels that play one game at a time."""
 
 from gbdsl.analysis.execute.kernels import Int64s, inline
-from gbdsl.analysis.execute.kernels.game import note, rolled
+from gbdsl.analysis.execute.kernels.game import die_sides, note, rolled
 from gbdsl.dice.die import MOST_DICE
 
 GOLDEN_GAMMA = 0x9E3779B97F4A7C15
@@ -10,6 +10,7 @@ FINEST = 2.0**53
 # A kind of roll is a record of these fields in `dice_kinds`.
 # Into `way_results`, where a roll with few ways to fall has its result for each.
 WAYS_AT = 0
+# Or 0, if play works it out.
 SIDES = 1
 LOWEST_FACE = 2
 # Into `listed_faces`, or -1 if the faces count up in ones.
@@ -20,7 +21,8 @@ KEEP_LOWEST = 6
 COUNTS_SUCCESSES = 7
 SUCCESS = 8
 SORTED = 9
-FIELDS = 10
+DROP = 10
+FIELDS = 11
 
 dice_kinds = Int64s()
 way_results = Int64s()
@@ -84,7 +86,7 @@ def face(record: int, side: int) -> int:
 
 
 def throw_one(record: int) -> int:
-    sides = dice_kinds[record + SIDES]
+    sides = dice_kinds[record + SIDES] if dice_kinds[record + SIDES] > 0 else die_sides
     highest = face(record, sides - 1)
     last = face(record, below(sides))
     total = last
@@ -97,7 +99,7 @@ def throw_one(record: int) -> int:
 
 
 def throw(record: int, dice: int, results: int) -> None:
-    keep = min(dice_kinds[record + KEEP], dice)
+    keep = max(min(dice_kinds[record + KEEP], dice - dice_kinds[record + DROP]), 0)
     in_order = keep < dice or dice_kinds[record + SORTED] == 1
     for index in range(dice):
         total = throw_one(record)

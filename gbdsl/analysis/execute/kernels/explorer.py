@@ -8,6 +8,7 @@ from gbdsl.analysis.execute.kernels.game import (
     HALT,
     NEVER,
     clear_trail,
+    die_sides,
     first_reached,
     note,
     offered,
@@ -53,6 +54,10 @@ outcomes_at = Int32s()
 outcome_results = Int64s()
 outcome_chances = Floats()
 wanted_outcomes = -1
+# Each number of sides of a `sized` kind becomes a kind of its own when play first meets it.
+# `sized_at[kind]` is 0 for the other kinds, and else where its stretch of `sized_kinds` starts.
+sized_at = Int32s()
+sized_kinds = Int32s()
 
 # What has been found since the caller last took it. A pick is the index of an offer.
 expanded = 0
@@ -153,7 +158,10 @@ def draw(block: int, follows: int, outcomes: int) -> int:
 @inline
 def roll(block: int, follows: int, kind: int, dice: int, results: int, listed_ways: int) -> int:
     global wanted_outcomes, weight
-    index = kind * (MOST_DICE + 1) + min(max(dice, 0), MOST_DICE)
+    met = kind
+    if sized_at[kind] > 0 and sized_kinds[sized_at[kind] + die_sides] > 0:
+        met = sized_kinds[sized_at[kind] + die_sides]
+    index = met * (MOST_DICE + 1) + min(max(dice, 0), MOST_DICE)
     if outcome_count[index] == 0:
         wanted_outcomes = index
         return HALT

@@ -14,6 +14,9 @@ slots = Int64s()
 rolled = Int64s()
 offered = Int64s()
 
+# Set just before `roll`, if its kind is `sized`: how many sides the dice have.
+die_sides = 0
+
 # For each mark, the first node or game that reached it.
 first_reached = Int64s()
 
@@ -53,7 +56,4 @@ def clear_trail() -> None:
 
 
 def floor_divide(number: int, divisor: int) -> int:
-    quotient = number // divisor
-    if quotient * divisor != number and (number < 0) != (divisor < 0):
-        return quotient - 1
-    return quotient
+    return number // divisor

@@ -4,9 +4,11 @@ Blocks are dealt into functions by number, so that no function grows with the bo
 a jump forward is a plain branch, and most jumps back go through the table at its top.
 """
 
+from typing import assert_never
+
 from gbdsl.analysis.execute.wasm.key_code import NO_KEY_CODE, key_code
-from gbdsl.analysis.execute.wasm.translate import INT, Function, Kernels, extreme
-from gbdsl.analysis.ir.blocks import Chance, Choose, Enter, Pass, Roll, Take
+from gbdsl.analysis.execute.wasm.translate import INT, Function, Kernels, absolute, extreme
+from gbdsl.analysis.ir.blocks import Chance, Choose, End, Enter, Fault, Pass, Roll, Take
 from gbdsl.analysis.ir.plan import Plan
 from gbdsl.analysis.ir.prune import Kept
 from gbdsl.analysis.ir.values import Value
@@ -17,10 +19,13 @@ ARITHMETIC = {"+": "add", "-": "sub", "*": "mul"}
 COMPARISONS = {"==": "eq", "!=": "ne", "<": "lt_s", "<=": "le_s", ">": "gt_s", ">=": "ge_s"}
 
 
-def game_code(plan: Plan, inlined: Kernels | None = None, *, only_counts: bool = False) -> str:
+def game_code(
+    plan: Plan, inlined: Kernels | None = None, *, only_counts: bool = False, prefix: str = ""
+) -> str:
     """With `inlined`, those kernels are copied into the game: faster to run, slower to compile.
 
     Code that `only_counts` is for the sampler. It leaves no trail, and plays only from block 0.
+    `prefix` goes before the name of each kernel that the game calls.
     """
     chapters: list[list[int]] = [[] for _ in range((plan.first_final - 1 >> CHAPTER_BITS) + 1)]
     for number in plan.kept:
@@ -38,7 +43,7 @@ def game_code(plan: Plan, inlined: Kernels | None = None, *, only_counts: bool =
             "(func $play_from (type $chapter)",
             f"(call_indirect (type $chapter) (local.get 0) {which}))",
             *(
-                Chapter(plan, blocks, loops, inlined, only_counts).text(index)
+                Chapter(plan, blocks, loops, inlined, only_counts, prefix).text(index)
                 for index, blocks in enumerate(chapters)
             ),
         ]
@@ -80,7 +85,9 @@ class Chapter:
         loops: dict[int, int],
         inlined: Kernels | None,
         only_counts: bool,
+        prefix: str,
     ) -> None:
+        self.prefix = prefix
         self.plan = plan
         self.loops = loops
         self.only_counts = only_counts
@@ -131,6 +138,7 @@ class Chapter:
     def block(self, number: int) -> list[str]:
         self.here, kept = number, self.plan.kept[number]
         lines = self.event(kept)
+        lines += [self.call("say", const(self.plan.texts[each])) for each in kept.says]
         for target, value in kept.stores:
             lines.append(f"(i64.store {self.address(target, 0)} {self.value(value)})")
         lines.append(f"(local.set $it {self.value(kept.value)})")
@@ -152,19 +160,24 @@ class Chapter:
                     self.ask("chance", follows, self.value(hits), self.value(out_of)),
                     keep(slot),
                 ]
-            case Roll(_, slots, dice):
+            case Roll(_, slots, dice, sides):
                 kind = plan.kind_of[self.here]
                 sizes = self.value(dice), const(len(slots)), const(plan.kinds[kind].listed_ways)
-                lines = [self.ask("roll", follows, const(kind), *sizes)]
+                lines = [] if sides is None else [f"(global.set $die_sides {self.value(sides)})"]
+                lines.append(self.ask("roll", follows, const(kind), *sizes))
                 for index, slot in enumerate(slots):
                     result = f"(i64.load offset={8 * index} (i32.wrap_i64 (global.get $rolled)))"
                     lines.append(f"(i64.store (i32.const {8 * slot}) {result})")
                 return lines
             case Choose():
                 return self.menu(event)
-        return []
+            case None | End() | Fault():
+                return []
+            case _:
+                assert_never(event)
 
     def call(self, kernel: str, *arguments: str) -> str:
+        kernel = self.prefix + kernel
         if self.copier is None:
             return f"(call ${kernel} {' '.join(arguments)})"
         return self.copier.call(kernel, [(argument, INT) for argument in arguments])[0]
@@ -227,7 +240,7 @@ class Chapter:
         if name == "either":
             return f"(if (result i64) (i64.eqz {parts[0]}) (then {parts[2]}) (else {parts[1]}))"
         if name == "abs":
-            return extreme("max", parts[0], f"(i64.sub {const(0)} (local.get {one}))", one, other)
+            return absolute(parts[0], one, other)
         if name in ("min", "max"):
             return extreme(name, parts[0], parts[1], one, other)
         if name == "/":

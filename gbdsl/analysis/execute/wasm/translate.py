@@ -19,18 +19,18 @@ ITEMS = {
     "uint8": (INT, 0, "i64.load8_u", "i64.store8"),
     "int32": (INT, 2, "i64.load32_s", "i64.store32"),
     "int64": (INT, 3, "i64.load", "i64.store"),
+    "float32": (FLOAT, 2, "f32.load", "f32.store"),
     "float64": (FLOAT, 3, "f64.load", "f64.store"),
 }
-# `//` rounds towards zero.
 ARITHMETIC = {
-    ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "div", ast.FloorDiv: "div_s",
+    ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "div",
     ast.BitAnd: "and", ast.BitOr: "or", ast.BitXor: "xor", ast.LShift: "shl", ast.RShift: "shr_u",
 }  # fmt: skip
 COMPARISONS = {
     ast.Eq: "eq", ast.NotEq: "ne", ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge",
 }  # fmt: skip
 CONVERSIONS = {"float": ("f64.convert_i64_s", FLOAT), "int": ("i64.trunc_sat_f64_s", INT)}
-PURE = {"float", "int", "min", "max", "abs"}
+PURE = {"float", "int", "min", "max", "abs", "sqrt"}
 NUMBER = re.compile(r"\(i64\.const (-?[0-9]+)\)")
 
 # The text of an expression, and its type.
@@ -73,14 +73,15 @@ class Kernels:
                     self.numbers[name] = literal(value)
 
     def is_(self, function: str, decorator: str) -> bool:
-        return decorator in map(ast.unparse, self.functions[function][0].decorator_list)
+        return decorator in map(name_of, self.functions[function][0].decorator_list)
 
 
 def literal(number: object) -> Typed:
     if isinstance(number, float):
         return f"(f64.const {number!r})", FLOAT
-    assert isinstance(number, int)
-    return f"(i64.const {int(number)})", INT
+    if not isinstance(number, int):
+        raise SyntaxError(f"A kernel cannot hold `{number!r}`.")
+    return f"(i64.const {(number + 2**63) % 2**64 - 2**63})", INT
 
 
 @dataclass
@@ -101,12 +102,30 @@ class Scope:
             return expr.value
         if not self.is_constant(expr):
             return None
-        code = compile(ast.unparse(expr), "<kernel>", "eval")
+        return self.fold(expr)
+
+    def fold(self, expr: ast.expr) -> Any:
+        """Python works it out, but only where that gives what the code would at run time."""
+        for part in ast.walk(expr):
+            if not isinstance(part, ast.BinOp) or not isinstance(part.op, ast.RShift):
+                continue
+            if not 0 <= self.evaluate(part.left) < 2**63:
+                return None
+        return self.evaluate(expr)
+
+    def evaluate(self, expr: ast.expr) -> Any:
+        if isinstance(expr, ast.Name):
+            return self.constants.get(expr.id, vars(self.module).get(expr.id))
+        code = compile(ast.fix_missing_locations(ast.Expression(expr)), "<kernel>", "eval")
         return eval(code, vars(self.module), self.constants)
 
     def is_constant(self, part: ast.AST) -> bool:
         if isinstance(part, ast.Name):
             return part.id.isupper() or part.id in self.constants or part.id in PURE
+        if isinstance(part, ast.BinOp):
+            return self.is_constant(part.left) and self.is_constant(part.right)
+        if isinstance(part, ast.Subscript):
+            return False
         return all(map(self.is_constant, ast.iter_child_nodes(part)))
 
 
@@ -216,6 +235,7 @@ class Function:
         match target:
             case ast.Subscript(ast.Name(array), index):
                 store = ITEMS[self.kernels.arrays[array]][3]
+                text = f"(f32.demote_f64 {text})" if store == "f32.store" else text
                 return f"({store} {self.address(array, index)} {text})"
             case ast.Name(name) if name in scope.shared:
                 return f"(global.set ${name} {text})"
@@ -247,6 +267,8 @@ class Function:
                     yes, no = (other, "(i32.const 0)") if is_and else ("(i32.const 1)", other)
                     text = f"(if (result i32) {text} (then {yes}) (else {no}))"
                 return text
+            case ast.Compare():
+                raise SyntaxError(f"A kernel cannot chain comparisons: `{ast.unparse(expr)}`.")
         return f"(i64.ne {self.value(expr)[0]} (i64.const 0))"
 
     def value(self, expr: ast.expr) -> Typed:
@@ -262,7 +284,10 @@ class Function:
                 return f"(global.get ${name})", self.kernels.numbers[name][1]
             case ast.Subscript(ast.Name(array), index):
                 kind, _, load, _ = ITEMS[self.kernels.arrays[array]]
-                return f"({load} {self.address(array, index)})", kind
+                text = f"({load} {self.address(array, index)})"
+                return f"(f64.promote_f32 {text})" if load == "f32.load" else text, kind
+            case ast.BinOp(left, ast.FloorDiv() | ast.Mod() as operator, right):
+                return self.divide(self.value(left)[0], operator, self.value(right)[0]), INT
             case ast.BinOp(left, operator, right):
                 one, kind = self.value(left)
                 return f"({kind}.{ARITHMETIC[type(operator)]} {one} {self.value(right)[0]})", kind
@@ -279,6 +304,22 @@ class Function:
                 return self.call(name, [self.value(each) for each in arguments])
         raise SyntaxError(f"A kernel cannot work out `{ast.unparse(expr)}`.")
 
+    def divide(self, number: str, operator: ast.operator, divisor: str) -> str:
+        """WebAssembly rounds towards zero, so a remainder of the wrong sign is put right."""
+        one, other, rest = (self.new_local(INT) for _ in range(3))
+        operands = f"(local.get {one}) (local.get {other})"
+        is_off = (
+            f"(i32.and (i64.ne (local.tee {rest} (i64.rem_s {operands})) (i64.const 0)) "
+            f"(i64.lt_s (i64.xor (local.get {rest}) (local.get {other})) (i64.const 0)))"
+        )
+        if isinstance(operator, ast.FloorDiv):
+            result = f"(i64.sub (i64.div_s {operands}) (i64.extend_i32_u {is_off}))"
+        else:
+            mend = f"(select (local.get {other}) (i64.const 0) {is_off})"
+            result = f"(i64.add {mend} (local.get {rest}))"
+        setting = f"(local.set {one} {number}) (local.set {other} {divisor})"
+        return f"(block (result i64) {setting} {result})"
+
     def call(self, name: str, arguments: list[Typed]) -> Typed:
         texts = " ".join(text for text, _ in arguments)
         if name in self.without:
@@ -287,8 +328,10 @@ class Function:
             return arguments[0]
         if name in CONVERSIONS:
             return f"({CONVERSIONS[name][0]} {texts})", CONVERSIONS[name][1]
-        if name in ("min", "max", "abs") and arguments[0][1] == FLOAT:
+        if name in ("min", "max", "abs", "sqrt") and arguments[0][1] == FLOAT:
             return f"(f64.{name} {texts})", FLOAT
+        if name == "abs":
+            return absolute(texts, self.new_local(INT), self.new_local(INT)), INT
         if name in ("min", "max"):
             return extreme(
                 name, arguments[0][0], arguments[1][0], *map(self.new_local, [INT] * 2)
@@ -306,6 +349,16 @@ def extreme(name: str, one: str, other: str, local: str, other_local: str) -> st
     return f"(select (local.tee {local} {one}) (local.tee {other_local} {other}) {test})"
 
 
+def absolute(number: str, local: str, other_local: str) -> str:
+    return extreme(
+        "max", number, f"(i64.sub (i64.const 0) (local.get {local}))", local, other_local
+    )
+
+
 def type_of(annotation: ast.expr | None) -> str:
     assert annotation is not None, "A kernel gives the type of each parameter and answer."
-    return TYPES[ast.unparse(annotation)]
+    return TYPES[name_of(annotation)]
+
+
+def name_of(expr: ast.expr) -> str:
+    return expr.id if isinstance(expr, ast.Name) else ast.unparse(expr)
