@@ -13,6 +13,11 @@ def constant(model: Model, value: nodes.Expr, options: bool = True) -> int | Non
     return None if found is None or abs(found) > LARGEST else int(found)
 
 
+def stage_number(key: str) -> int | None:
+    """For a stage that is named by a plain number."""
+    return int(key) if key.isascii() and key.isdigit() and len(key) < 17 else None
+
+
 def _constant(model: Model, value: nodes.Expr, options: bool) -> int | None:
     def of(inner: nodes.Expr) -> int | None:
         return constant(model, inner, options)
@@ -28,6 +33,8 @@ def _constant(model: Model, value: nodes.Expr, options: bool) -> int | None:
                 return model.value_numbers[value.key]
             if options and isinstance(symbol, decl.GameOption):
                 return model.options.get(value.key)
+        case nodes.Section() if isinstance(stage := model.symbol_at(value), decl.Stage):
+            return stage_number(stage.name.key)
         case nodes.AsPercent() if (number := of(value.value)) is not None:
             return number * PERCENT
         case nodes.Negative() if (number := of(value.value)) is not None:

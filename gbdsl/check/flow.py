@@ -1,63 +1,74 @@
 """Follow play through one stage or rule, without knowing any stat's value."""
 
 from dataclasses import dataclass, field
-from enum import IntEnum
+from typing import TypeVar, assert_never
 
-from gbdsl.check.constants import constant
-from gbdsl.check.model import Kind, Model
-from gbdsl.check.support import Supports
-from gbdsl.check.tables import gap, missing_keys, ranges_of, results_of, uncovered
+from gbdsl.check.tables import gap, missing_keys, results_of
+from gbdsl.check.ways import LOOPS, MAYBE, NEVER, SURELY, WITH_OTHER_OPTIONS, Reach, Way, Ways
 from gbdsl.diagnostics import Diagnostic, Span, error, warning
-from gbdsl.runtime.values import PERCENT
 from gbdsl.syntax import declarations as decl
-from gbdsl.syntax import nodes, tree
+from gbdsl.syntax import nodes
+
+Key = TypeVar("Key")
+Routine = decl.Stage | decl.Rule | decl.When | decl.Anytime
 
 
-class Reach(IntEnum):
-    NEVER = 0
-    WITH_OTHER_OPTIONS = 1
-    # If the conditions on the way can go that way.
-    MAYBE = 2
-    # By dice and choices alone.
-    SURELY = 3
-
-
-NEVER, WITH_OTHER_OPTIONS, MAYBE, SURELY = Reach
-
-# One way through a statement: how surely it is taken, its block, and where it is written.
-Arm = tuple[Reach, nodes.Block, Span]
-
-
-@dataclass
+@dataclass(slots=True)
 class Flow:
-    """How surely each thing happens, once play has entered."""
+    """How surely each thing happens, once play has entered, here or in a rule that is used."""
 
     runs_off: Reach = NEVER
     returns: Reach = NEVER
-    # By an ending or by a fault, here or in a rule that is used.
+    # By an ending or by a fault.
     is_over: Reach = NEVER
     jumps: dict[str, Reach] = field(default_factory=dict)
+    visits: list[tuple[Reach, nodes.Visit]] = field(default_factory=list)
+    # By `id`: each `go back`, and the `when` and `anytime` blocks that may run.
+    backs: dict[int, Reach] = field(default_factory=dict)
+    standing: dict[int, Reach] = field(default_factory=dict)
+    # Only its own.
     calls: dict[int, Reach] = field(default_factory=dict)
     faults: list[tuple[Reach, Diagnostic]] = field(default_factory=list)
     # The last thing that play does before it runs off the end.
     loose_end: Span | None = None
 
+    def include(self, other: "Flow", at: Reach) -> None:
+        """Play may run `other`, and leave from there."""
+        self.is_over = max(self.is_over, min(at, other.is_over))
+        for stage, reach in other.jumps.items():
+            raise_to(self.jumps, stage, min(at, reach))
+        for mine, theirs in ((self.backs, other.backs), (self.standing, other.standing)):
+            for key, reach in theirs.items():
+                raise_to(mine, key, min(at, reach))
+
+
+def raise_to(reaches: dict[Key, Reach], key: Key, reach: Reach) -> None:
+    reaches[key] = max(reaches.get(key, NEVER), reach)
+
 
 class FlowTracer:
-    """`flows` holds the rules traced so far, by id."""
+    """`flows` holds what has been traced so far, by id."""
 
-    def __init__(self, model: Model, supports: Supports, flows: dict[int, Flow]) -> None:
-        self.model = model
-        self.supports = supports
+    def __init__(self, ways: Ways, flows: dict[int, Flow]) -> None:
+        self.model = ways.model
+        self.ways = ways
         self.flows = flows
         self.flow = Flow()
         self.stops = NEVER
-        self.misplaced = {each.span for each in model.diagnostics if each.code == "misplaced"}
+        self.has_standing = bool(self.model.whens or self.model.anytimes)
+        self.misplaced = {
+            each.span for each in self.model.diagnostics if each.code in ("misplaced", "recursion")
+        }
 
-    def trace(self, routine: decl.Stage | decl.Rule) -> Flow:
-        self.flow = self.flows[id(routine)] = Flow()
-        self.flow.runs_off = self._block(routine.body, SURELY)
-        return self.flow
+    def trace(self, routine: Routine) -> Flow:
+        flow = self.flow = self.flows[id(routine)] = Flow()
+        flow.runs_off = self._block(self.model.body_of(routine), SURELY)
+        if (after := self.model.after(routine)) and (ends := max(flow.runs_off, flow.returns)):
+            through = self._block(after, ends)
+            flow.runs_off, flow.returns = min(flow.runs_off, through), min(flow.returns, through)
+        for excluded in self.model.not_during.get(id(routine), ()):
+            flow.standing.pop(id(excluded), None)
+        return flow
 
     def _block(self, body: nodes.Block, at: Reach) -> Reach:
         """How surely play gets through, given that it gets in."""
@@ -69,210 +80,144 @@ class FlowTracer:
                 self._fault(at, warning("unreachable-line", statement.span, message, hint))
                 break
             self.flow.loose_end = statement.span
-            through = min(through, self._statement(statement, min(at, through)))
+            if not isinstance(statement, nodes.Prose):
+                through = min(through, self._statement(statement, min(at, through)))
         return through
 
     def _statement(self, it: nodes.Statement, at: Reach) -> Reach:
-        if it.span in self.misplaced:
+        if self.misplaced and self._is_misplaced(it):
             return self._call(None, at)
-        if self.model.has_answers:
-            self._answers_in(it, at)
-        match it:
-            case nodes.GoTo():
-                self._jump(it.stage.key, at)
-            case nodes.Ending():
-                self.flow.is_over = max(self.flow.is_over, at)
-            case nodes.Return():
-                self.flow.returns = max(self.flow.returns, at)
-            case nodes.Stop():
-                self.stops = max(self.stops, at)
-            case nodes.Reroll():
-                pass
-            case _:
-                return self._compound(it, at)
-        return NEVER
+        for rule in self.ways.asked_by(it):
+            self._call(rule, min(at, MAYBE))
+        undisturbed = self._standing(it, at) if self.has_standing else SURELY
+        at = min(at, undisturbed)
 
-    def _compound(self, it: nodes.Statement, at: Reach) -> Reach:
-        match it:
-            case nodes.Choose():
-                return self._choose(it, at)
-            case nodes.Roll():
-                return self._roll(it, at)
-            case nodes.If():
-                arms, rest = [], SURELY
-                for branch in it.branches:
-                    holds, fails = self._test(branch.condition)
-                    arms.append((min(rest, holds), branch.body, branch.span))
-                    rest = min(rest, fails)
-                return self._arms([*arms, (rest, it.otherwise or (), it.span)], at)
-            case nodes.Chance() | nodes.Attempt():
-                hit, miss = self._odds(it.odds) if isinstance(it, nodes.Chance) else (MAYBE, MAYBE)
-                return self._arms(
-                    [(hit, it.body, it.span), (miss, it.otherwise or (), it.span)], at
-                )
-            case nodes.TurnTo():
-                for stage in self.model.destinations_of(it):
-                    self._jump(stage, min(at, MAYBE))
-                if it.otherwise is None:
-                    self.flow.is_over = max(self.flow.is_over, min(at, MAYBE))
-                    return NEVER
-                return min(MAYBE, self._block(it.otherwise, min(at, MAYBE)))
-            case nodes.Repeat() | nodes.While():
-                return self._loop(it, at)
-            case nodes.As() | nodes.Worded() | nodes.EachPlayer():
-                return self._block(it.body, at)
-            case nodes.Contest():
-                return self._arms([(MAYBE, it.winner, it.span), (MAYBE, it.tie, it.span)], at)
-            case nodes.Do():
-                return self._call(self.model.symbol_at(it.rule), at)
-            case nodes.ChooseFrom():
-                return self._call(self.model.symbol_at(it.menu), at)
-            case nodes.RollOn():
-                tables = self.model.tables_of(it)
-                picked = SURELY if len(tables) == 1 else MAYBE
-                ways = [self._call(table, min(at, picked)) for table in tables] or [
-                    self._call(None, at)
-                ]
-                return SURELY if min(ways) is SURELY else min(picked, max(ways))
-        return SURELY
+        ways = self.ways.of(it)
+        if isinstance(it, nodes.Choose):
+            self._check_offers(it, ways, at)
+        elif not ways:
+            return self._call(None, at)
 
-    def _arms(self, arms: list[Arm], at: Reach) -> Reach:
-        ways, loose_end = [], None
-        for taken, body, span in arms:
-            if taken is NEVER:
+        if isinstance(it, LOOPS):
+            outer, self.stops = self.stops, NEVER
+            through = max(self._any_of(ways, at), self.stops)
+            self.stops, self.flow.loose_end = outer, it.span
+        else:
+            through = self._any_of(ways, at)
+
+        if isinstance(it, nodes.Roll) and self._has_gap(it, at):
+            # What lies beyond is still judged, so that one run tells every fault.
+            through = max(through, WITH_OTHER_OPTIONS)
+        return min(through, undisturbed)
+
+    def _is_misplaced(self, it: nodes.Statement) -> bool:
+        return (it.deck if isinstance(it, nodes.Draw) else it).span in self.misplaced or (
+            it.span in self.misplaced
+        )
+
+    def _standing(self, it: nodes.Statement, at: Reach) -> Reach:
+        """How surely play goes on: a `when` may lead it elsewhere, unasked."""
+        blocks = self.ways.standing(it)
+        for block in blocks:
+            raise_to(self.flow.standing, id(block), min(at, MAYBE))
+        return MAYBE if blocks and isinstance(blocks[0], decl.When) else SURELY
+
+    def _any_of(self, ways: list[Way], at: Reach) -> Reach:
+        if len(ways) == 1:
+            taken = ways[0].taken
+            through = self._follow(ways[0], min(at, taken)) if taken else NEVER
+            return through if taken >= MAYBE and through is SURELY else min(taken, through)
+
+        followed, loose_end = [], None
+        for way in ways:
+            if way.taken is NEVER:
                 continue
-            self.flow.loose_end = span
-            through = self._block(body, min(at, taken))
-            ways.append((taken, through))
-            if min(taken, through) >= MAYBE:
+            self.flow.loose_end = way.node.span
+            through = self._follow(way, min(at, way.taken))
+            followed.append((way.taken, through))
+            if min(way.taken, through) >= MAYBE:
                 loose_end = loose_end or self.flow.loose_end
         self.flow.loose_end = loose_end
 
         # If every way leads on, it does not matter which is taken.
-        open_now = [through for taken, through in ways if taken >= MAYBE]
+        open_now = [through for taken, through in followed if taken >= MAYBE]
         if open_now and min(open_now) is SURELY:
             return SURELY
-        return max((min(way) for way in ways), default=NEVER)
+        return max(map(min, followed), default=NEVER)
 
-    def _test(self, condition: nodes.Expr) -> tuple[Reach, Reach]:
-        """How surely it holds, and how surely it fails."""
-        now = constant(self.model, condition)
-        if now is None:
-            return MAYBE, MAYBE
-        fixed = constant(self.model, condition, options=False) is not None
-        other = NEVER if fixed else WITH_OTHER_OPTIONS
-        return (SURELY, other) if now else (other, SURELY)
+    def _follow(self, way: Way, at: Reach) -> Reach:
+        flow = self.flow
+        through = self._call(way.rule, at) if way.rule else self._block(way.body, at)
+        match way.then:
+            case "on":
+                return through
+            case "stage":
+                self._jump(way.stage, at)
+            case "visit":
+                return self._visit(way, at)
+            case "back":
+                raise_to(flow.backs, id(way.node), at)
+            case "end" | "fault":
+                flow.is_over = max(flow.is_over, at)
+            case "return":
+                flow.returns = max(flow.returns, at)
+            case "stop":
+                self.stops = max(self.stops, at)
+            case "again" | "reroll":
+                pass
+            case _:
+                assert_never(way.then)
+        return NEVER
 
-    def _odds(self, odds: nodes.Odds) -> tuple[Reach, Reach]:
-        def numbers(options: bool) -> tuple[int | None, int | None]:
-            cases = constant(self.model, odds.out_of, options) if odds.out_of else 100 * PERCENT
-            return constant(self.model, odds.value, options), cases
-
-        hits, cases = numbers(True)
-        if hits is None or cases is None or cases < 1:
-            return MAYBE, MAYBE
-        other = WITH_OTHER_OPTIONS if None in numbers(False) else NEVER
-        return SURELY if hits > 0 else other, SURELY if hits < cases else other
-
-    def _choose(self, it: nodes.Choose, at: Reach) -> Reach:
-        arms = []
-        for option in it.options:
-            offered = self._test(option.condition)[0] if option.condition else SURELY
-            if option.once or option.target:
-                offered = min(offered, MAYBE)
-            arms.append((offered, option.body, option.span))
-            if offered is NEVER:
+    def _check_offers(self, it: nodes.Choose, ways: list[Way], at: Reach) -> None:
+        shown = NEVER
+        for option, way in zip(it.options, ways, strict=False):
+            shown = shown if option.hidden else max(shown, way.taken)
+            if way.taken is NEVER:
                 message = "This option is never offered: its condition cannot hold."
                 hint = "Change the condition, or remove the option."
                 self._fault(at, warning("never-offered", option.span, message, hint))
 
-        if all(offered < MAYBE for offered, _, _ in arms):
+        if it.count:
+            return
+        if shown < MAYBE:
             hint = "Add an option with no condition."
             self._fault(at, error("no-choice", it.span, "No option is on offer here.", hint))
-        elif all(offered < SURELY for offered, _, _ in arms):
+        elif shown < SURELY:
             # The menu may run empty, and that would be the fault, rather than a trap.
             self.flow.is_over = max(self.flow.is_over, min(at, MAYBE))
-        return self._arms(arms, at)
 
-    def _roll(self, it: nodes.Roll, at: Reach) -> Reach:
-        model = self.model
-        now = results_of(model, self.supports, it)
-        ever = results_of(model, self.supports, it, options=False)
-        arms = []
-        for row in it.rows:
-            ranges = ranges_of(model, row.keys)
-            comes_now, comes_ever = (
-                any(results.meets(*each) for each in ranges)
-                if row.keys
-                else bool(uncovered(model, it, results).ranges)
-                for results in (now, ever)
-            )
-            if comes_now or (it.may_pick and row.keys):
-                taken = SURELY if now.exact else MAYBE
-            else:
-                taken = WITH_OTHER_OPTIONS if comes_ever else NEVER
-            arms.append((taken, row.body, row.span))
+    def _has_gap(self, it: nodes.Roll, at: Reach) -> bool:
+        model, supports = self.model, self.ways.supports
+        if missing := missing_keys(model, it, supports):
+            exact = results_of(model, supports, it).exact
+            self._fault(at if exact else min(at, MAYBE), gap(it, missing, certain=True))
+        return bool(missing)
 
-        if missing := missing_keys(model, it, self.supports):
-            self._fault(at if now.exact else min(at, MAYBE), gap(it, missing, certain=True))
-        through = self._arms(arms, at)
-        # With a gap, what lies beyond is still judged, so that one run tells every fault.
-        return max(through, WITH_OTHER_OPTIONS) if missing else through
-
-    def _loop(self, it: nodes.Repeat | nodes.While, at: Reach) -> Reach:
-        if isinstance(it, nodes.While):
-            enters, skips = self._test(it.condition)
-        else:
-            count = constant(self.model, it.count)
-            fixed = constant(self.model, it.count, options=False) is not None
-            other = NEVER if fixed else WITH_OTHER_OPTIONS
-            enters, skips = (
-                (MAYBE, MAYBE)
-                if count is None
-                else (SURELY, other)
-                if count > 0
-                else (other, SURELY)
-            )
-
-        outer, self.stops = self.stops, NEVER
-        through = self._block(it.body, min(at, enters)) if enters else NEVER
-        stops, self.stops = self.stops, outer
-        self.flow.loose_end = it.span
-        if isinstance(it, nodes.While):
-            return max(skips, stops)
-        return SURELY if through is SURELY else max(skips, stops, min(enters, through))
-
-    def _answers_in(self, it: nodes.Statement, at: Reach) -> None:
-        """A rule that is asked for an answer may jump or end the game instead."""
-        waiting = tree.children(it)
-        while waiting:
-            part = waiting.pop()
-            if isinstance(part, nodes.Name) and isinstance(
-                rule := self.model.symbol_at(part), decl.Rule
-            ):
-                if self.model.type_of(rule).kind is not Kind.NOTHING:
-                    self._call(rule, min(at, MAYBE))
-            elif not isinstance(part, nodes.Statement):
-                waiting += tree.children(part)
-
-    def _call(self, rule: object, at: Reach) -> Reach:
+    def _call(self, rule: decl.Rule | None, at: Reach) -> Reach:
         called = self.flows.get(id(rule))
         if called is None or called is self.flow:
             # A fault that has been told: anything might have followed.
             self.flow.is_over = max(self.flow.is_over, at)
             return WITH_OTHER_OPTIONS
-        self.flow.calls[id(rule)] = max(self.flow.calls.get(id(rule), NEVER), at)
-        self.flow.is_over = max(self.flow.is_over, min(at, called.is_over))
-        for stage, reach in called.jumps.items():
-            self._jump(stage, min(at, reach))
+        raise_to(self.flow.calls, id(rule), at)
+        self.flow.include(called, at)
         return max(called.runs_off, called.returns)
+
+    def _visit(self, way: Way, at: Reach) -> Reach:
+        assert isinstance(way.node, nodes.Visit)
+        if way.stage not in self.model.stages:
+            self._jump(way.stage, at)
+            return WITH_OTHER_OPTIONS
+        self.flow.visits.append((at, way.node))
+        return MAYBE
 
     def _jump(self, stage: str, at: Reach) -> None:
         if stage not in self.model.stages:
             self.flow.is_over = max(self.flow.is_over, at)
             stage, at = self.model.likely_stages.get(stage, ""), min(at, WITH_OTHER_OPTIONS)
         if stage:
-            self.flow.jumps[stage] = max(self.flow.jumps.get(stage, NEVER), at)
+            raise_to(self.flow.jumps, stage, at)
 
     def _fault(self, at: Reach, fault: Diagnostic) -> None:
         self.flow.faults.append((at, fault))

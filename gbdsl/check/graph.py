@@ -1,89 +1,163 @@
-"""The stage graph: unreachable stages, dead ends, and loops with no way out."""
+"""The stage graph: unreachable stages, dead ends, visits, and loops with no way out."""
 
-from __future__ import annotations
-
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
-from gbdsl.check.flow import MAYBE, NEVER, SURELY, WITH_OTHER_OPTIONS, Flow, FlowTracer, Reach
+from gbdsl.check.flow import Flow, FlowTracer, Routine, raise_to
 from gbdsl.check.model import Kind, Model
 from gbdsl.check.support import Supports
+from gbdsl.check.ways import MAYBE, NEVER, SURELY, WITH_OTHER_OPTIONS, Reach, Ways
 from gbdsl.diagnostics import Diagnostic, Span, error, warning
 from gbdsl.diagnostics.phrases import listed
 from gbdsl.syntax import declarations as decl
 
-if TYPE_CHECKING:
-    import networkx as nx
+# For each stage, how surely play goes from it to each other.
+Graph = Mapping[str, Mapping[str, Reach]]
 
 
 def check_graph(model: Model, supports: Supports, rules: list[decl.Rule]) -> None:
     """`rules` has each rule after all that it calls."""
-    import networkx as nx
-
     flows: dict[int, Flow] = {}
-    tracer = FlowTracer(model, supports, flows)
+    tracer = FlowTracer(Ways(model, supports), flows)
     for rule in rules:
         _check_answer(model, rule, tracer.trace(rule))
+    standing: list[Routine] = [*model.whens, *model.anytimes]
+    for block in standing:
+        tracer.trace(block)
     stages = {key: tracer.trace(stage) for key, stage in model.stages.items()}
+    if standing:
+        for flow in stages.values():
+            _include_standing(flow, flows)
 
-    for twin in model.source.declarations:
+    for twin in model.declared(decl.Stage):
         # Where a duplicate leads is not to blame for its name.
-        if isinstance(twin, decl.Stage) and twin is not model.stages[twin.name.key]:
+        if twin is not model.stages[twin.name.key]:
             for other in tracer.trace(twin).jumps:
                 stages[twin.name.key].jumps.setdefault(other, WITH_OTHER_OPTIONS)
 
-    graph: nx.DiGraph[str] = nx.DiGraph()
-    graph.add_nodes_from(stages)
-    graph.add_edges_from((key, other) for key, flow in stages.items() for other in flow.jumps)
-
-    def at_least(level: Reach) -> nx.DiGraph[str]:
-        if all(reach >= level for flow in stages.values() for reach in flow.jumps.values()):
-            return graph
-        part: nx.DiGraph[str] = nx.DiGraph()
-        part.add_nodes_from(stages)
-        part.add_edges_from((a, b) for a, b in graph.edges if stages[a].jumps[b] >= level)
-        return part
-
+    graph = {key: _ways_out(flow) for key, flow in stages.items()}
     reached = dict.fromkeys(stages, NEVER)
     for level in (WITH_OTHER_OPTIONS, MAYBE, SURELY):
-        reached.update(
-            dict.fromkeys({model.start, *nx.descendants(at_least(level), model.start)}, level)
-        )
+        reached.update(dict.fromkeys(_reachable(graph, [model.start], level), level))
 
     entered = {id(model.stages[key]): reach for key, reach in reached.items()}
-    routines: list[decl.Stage | decl.Rule] = [*model.stages.values(), *reversed(rules)]
+    routines: list[Routine] = [*model.stages.values(), *standing, *reversed(rules)]
     for routine in routines:
         _report(model, routine, flows[id(routine)], entered)
 
-    for key, reach in reached.items():
-        if reach is NEVER:
-            sources = [other for other in graph.predecessors(key) if other != key]
-            model.diagnostics.append(unreachable(model.stages[key], _why_not(sources, reached)))
-    for loop in nx.attracting_components(at_least(MAYBE)):
-        closed = all(max(stages[key].is_over, stages[key].runs_off) < MAYBE for key in loop)
-        reach = max(reached[key] for key in loop)
-        if closed and reach >= MAYBE:
-            names = [key for key in stages if key in loop] if len(loop) > 1 else list(loop)
-            model.diagnostics += [
-                replace(each, certain=reach is SURELY) for each in traps(model, names)
-            ]
+    _report_unreachable(model, graph, reached)
+    _report_traps(model, graph, stages, reached)
+    _match_visits(model, graph, stages)
 
 
-def _report(
-    model: Model, routine: decl.Stage | decl.Rule, flow: Flow, entered: dict[int, Reach]
-) -> None:
+def _include_standing(flow: Flow, flows: dict[int, Flow]) -> None:
+    """One standing block may set off another, in any order."""
+    included: dict[int, Reach] = {}
+    while included != flow.standing:
+        included = dict(flow.standing)
+        for block, reach in included.items():
+            flow.include(flows[block], reach)
+
+
+def _ways_out(flow: Flow) -> dict[str, Reach]:
+    ways = dict(flow.jumps)
+    for reach, visit in flow.visits:
+        raise_to(ways, visit.stage.key, reach)
+    return ways
+
+
+def _reachable(graph: Graph, starts: Iterable[str], level: Reach = WITH_OTHER_OPTIONS) -> set[str]:
+    found = set(starts)
+    waiting = list(found)
+    while waiting:
+        for other, reach in graph[waiting.pop()].items():
+            if reach >= level and other not in found:
+                found.add(other)
+                waiting.append(other)
+    return found
+
+
+def _backwards(graph: Graph) -> Graph:
+    sources: dict[str, dict[str, Reach]] = {key: {} for key in graph}
+    for key, ways in graph.items():
+        for other, reach in ways.items():
+            sources[other][key] = reach
+    return sources
+
+
+def _report(model: Model, routine: Routine, flow: Flow, entered: dict[int, Reach]) -> None:
     """A fault counts only as surely as play gets to it."""
     entry = entered.get(id(routine), NEVER)
     for rule, reach in flow.calls.items():
-        entered[rule] = max(entered.get(rule, NEVER), min(entry, reach))
+        raise_to(entered, rule, min(entry, reach))
 
     faults = list(flow.faults)
-    if isinstance(routine, decl.Stage) and flow.runs_off >= MAYBE:
-        faults.append((flow.runs_off, dead_end(routine, flow.loose_end)))
+    if isinstance(routine, decl.Stage):
+        for block, reach in flow.standing.items():
+            raise_to(entered, block, min(entry, reach))
+        if flow.runs_off >= MAYBE:
+            faults.append((flow.runs_off, dead_end(routine, flow.loose_end)))
     for reach, fault in faults:
         if min(entry, reach) >= MAYBE:
             certain = min(entry, reach) is SURELY or fault.severity != "error"
             model.diagnostics.append(replace(fault, certain=certain))
+
+
+def _report_unreachable(model: Model, graph: Graph, reached: dict[str, Reach]) -> None:
+    missed = [key for key, reach in reached.items() if reach is NEVER]
+    sources = _backwards(graph) if missed else {}
+    for key in missed:
+        others = [other for other in sources[key] if other != key]
+        model.diagnostics.append(unreachable(model.stages[key], _why_not(others, reached)))
+
+
+def _report_traps(
+    model: Model, graph: Graph, stages: dict[str, Flow], reached: dict[str, Reach]
+) -> None:
+    exits = [
+        key
+        for key, flow in stages.items()
+        if max(flow.is_over, flow.runs_off, *flow.backs.values()) >= MAYBE
+    ]
+    free = _reachable(_backwards(graph), exits, MAYBE)
+    stuck = [key for key in stages if key not in free and reached[key] >= MAYBE]
+    if not stuck:
+        return
+
+    import networkx as nx
+
+    closed = nx.DiGraph(
+        {key: [other for other, reach in graph[key].items() if reach >= MAYBE] for key in stuck}
+    )
+    order = {key: at for at, key in enumerate(stuck)}
+    for loop in nx.attracting_components(closed):
+        certain = any(reached[key] is SURELY for key in loop)
+        names = sorted(loop, key=order.__getitem__)
+        model.diagnostics += [replace(each, certain=certain) for each in traps(model, names)]
+
+
+def _match_visits(model: Model, graph: Graph, stages: dict[str, Flow]) -> None:
+    """Note which visits each `go back` may end, and which may be made again meanwhile."""
+    visits = [(key, visit) for key, flow in stages.items() for _, visit in flow.visits]
+    jumps = {key: flow.jumps for key, flow in stages.items()} if visits else {}
+    targets = {visit.stage.key for _, visit in visits}
+    during = {target: _reachable(graph, [target]) for target in targets}
+    backs = {
+        target: {back for key in _reachable(jumps, [target]) for back in stages[key].backs}
+        for target in targets
+    }
+
+    for key, visit in visits:
+        target = visit.stage.key
+        for back in backs[target]:
+            model.visits_ended.setdefault(back, set()).add(id(visit))
+        if key in during[target]:
+            model.visits_that_may_repeat.add(id(visit))
+        if not backs[target]:
+            name = visit.stage.written
+            message = f"Play never comes back from `{name}`: it leads to no `go back`."
+            hint = f"End it with `go back`, or write `-> {name}` here."
+            model.diagnostics.append(warning("no-way-back", visit.span, message, hint))
 
 
 def dead_end(stage: decl.Stage, loose_end: Span | None = None) -> Diagnostic:

@@ -16,6 +16,7 @@ from gbdsl.depth import deep_stack
 from gbdsl.diagnostics import GameError, in_order
 from gbdsl.runtime.values import fold, fold_stage
 from gbdsl.sources.gather import gather
+from gbdsl.sources.merged import Merged
 from gbdsl.sources.reader import Reader
 from gbdsl.syntax.declarations import GameOption
 from gbdsl.syntax.parser import ParseCache
@@ -53,6 +54,12 @@ def load_playable(
     return model
 
 
+def check_source(source: Merged) -> Model:
+    """For a game that has been read already, such as a variant's base."""
+    with deep_stack():
+        return _checked(source, Reader(), {}, {}, None)
+
+
 def _load(
     file: str | os.PathLike[str],
     reader: Reader,
@@ -61,15 +68,24 @@ def _load(
     start: str | None,
 ) -> Model:
     with deep_stack():
-        source = gather(os.fspath(file), reader)
-        model = Model(source, list(source.diagnostics))
-        if source.complete:
-            collect_names(model)
-            if start and fold_stage(start.strip()) in model.stages:
-                model.start = fold_stage(start.strip())
-            known = {key for key, each in model.names.items() if isinstance(each, GameOption)}
-            more = {name: value for name, value in settings.items() if fold(str(name)) in known}
-            _check(model, {**options, **more})
+        return _checked(gather(os.fspath(file), reader), reader, options, settings, start)
+
+
+def _checked(
+    source: Merged,
+    reader: Reader,
+    options: Mapping[str, object],
+    settings: Mapping[str, object],
+    start: str | None,
+) -> Model:
+    model = Model(source, list(source.diagnostics))
+    if source.complete:
+        collect_names(model)
+        if start and fold_stage(start.strip()) in model.stages:
+            model.start = fold_stage(start.strip())
+        known = {key for key, each in model.names.items() if isinstance(each, GameOption)}
+        more = {name: value for name, value in settings.items() if fold(str(name)) in known}
+        _check(model, {**options, **more})
     model.diagnostics = in_order(model.diagnostics)
     return model
 

@@ -17,6 +17,7 @@ def check_matter(model: Model) -> None:
     faults = []
     if source.whole and not source.declarations:
         faults.append(error("syntax", top, "This file is empty: it has no game in it.", example))
+        model.sound = False
     elif source.whole:
         if not model.title.strip():
             hint = 'Add a line such as `game "My Game"`. If this is a chapter, check its main file.'

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
-from typing import Literal
+from typing import Literal, TypeVar
 
 from gbdsl import wording
 from gbdsl.diagnostics import Diagnostic, Span
@@ -22,6 +22,9 @@ class Kind(Enum):
     NAMED = "a named value"
     PLAYER = "a player"
     MONSTER = "a monster"
+    # An item, codeword or flag itself, rather than whether it is carried. It may be `nothing`.
+    ITEM = "an item"
+    GROUP = "a group"
     NOTHING = "nothing"
     # After an error, or in a rule that is never used: fits anywhere, so a fault is told once.
     UNKNOWN = "something unknown"
@@ -33,13 +36,14 @@ VALUE_KINDS: dict[Kind, ValueKind] = {
     Kind.PERCENT: "percent",
     Kind.NAMED: "named",
     Kind.PLAYER: "player",
+    Kind.ITEM: "named",
 }
 
 
 @dataclass(frozen=True, slots=True)
 class Type:
     kind: Kind
-    # The named values that it may take, or the one monster that it is.
+    # The named values that it may take, the monsters that it may be, or the one group that it is.
     values: tuple[str, ...] = ()
     # A local that was given a value which several lists share.
     loose: bool = False
@@ -47,11 +51,11 @@ class Type:
 
 @dataclass(eq=False)
 class Local:
-    """A `let`, a parameter, or a move's target."""
+    """A `let`, a parameter, a move's target, or the member in an `each`."""
 
     name: nodes.Name
     type: Type
-    word: Literal["let", "parameter", "target"]
+    word: Literal["let", "parameter", "target", "member"]
     # The `let`'s expression, as long as nothing assigns to the local.
     value: nodes.Expr | None = None
     reads: int = 0
@@ -70,9 +74,13 @@ class Builtin(Enum):
     MAX = "max"
     ABS = "abs"
     FULL = "full"
+    COUNT = "count"
+    NOTHING = "nothing"
+    CONTINUED = "continued"
 
 
 Symbol = decl.Named | decl.NamedValue | decl.MonsterStat | Local | Builtin
+Declared = TypeVar("Declared", bound=decl.Declaration)
 
 
 @dataclass
@@ -89,6 +97,18 @@ class Model:
     setup: dict[str, decl.Setup] = field(default_factory=dict)
     about: list[decl.About] = field(default_factory=list)
     expectations: list[decl.Expectation] = field(default_factory=list)
+
+    hero: decl.Hero | None = None
+    # The `continues` line; the first book; and each stat, item and hand that it hands on.
+    continues: decl.Continues | None = None
+    prequel: "Model | None" = None
+    carried: list[decl.Stat | decl.Hand] = field(default_factory=list)
+
+    whens: list[decl.When] = field(default_factory=list)
+    anytimes: list[decl.Anytime] = field(default_factory=list)
+    # By the `id` of a stage or rule: its hooks in running order, and what is not offered in it.
+    hooks: dict[int, list[decl.Hook]] = field(default_factory=dict)
+    not_during: dict[int, list[decl.Anytime]] = field(default_factory=dict)
 
     start: str = ""
     stages: dict[str, decl.Stage] = field(default_factory=dict)
@@ -117,9 +137,15 @@ class Model:
     meanings: dict[int, Symbol] = field(default_factory=dict)
     types: dict[int, Type] = field(default_factory=dict)
     destinations: dict[int, list[str]] = field(default_factory=dict)
+    # For a hidden option, the stage that it leads to.
+    hidden_jumps: dict[int, str] = field(default_factory=dict)
+    # For a `go back`, the visits that it may end; and the visits that play may come to again.
+    visits_ended: dict[int, set[int]] = field(default_factory=dict)
+    visits_that_may_repeat: set[int] = field(default_factory=set)
     # Every name in the source with what it means, for an editor. Endings are not among them.
     references: list[tuple[nodes.Name, Symbol]] = field(default_factory=list)
-    # What a stage, rule, table or menu calls directly: the `id` of one to its rules.
+    # What a stage, rule, table or menu calls directly, with its hooks and the decks that it
+    # draws from: the `id` of one to its rules. A `when` or `anytime` block has an entry too.
     calls: dict[int, list[decl.Rule]] = field(default_factory=dict)
     modifiers: list[nodes.Modifier] = field(default_factory=list)
     pictures: list[nodes.Picture] = field(default_factory=list)
@@ -156,12 +182,56 @@ class Model:
         rules = [each for each in self.names.values() if isinstance(each, decl.Rule)]
         return any(self.type_of(rule).kind is not Kind.NOTHING for rule in rules)
 
+    @cached_property
+    def things(self) -> list[decl.Stat]:
+        """All that an item value may be: the items and codewords, and the flags in groups."""
+        grouped = {name.key for group in self.declared(decl.Group) for name in group.members}
+        return [
+            each
+            for key, each in self.names.items()
+            if isinstance(each, decl.Stat)
+            if each.word in ("item", "codeword") or (each.word == "flag" and key in grouped)
+        ]
+
+    def declared(self, kind: type[Declared]) -> list[Declared]:
+        return [each for each in self.source.declarations if isinstance(each, kind)]
+
+    def members_of(self, group: decl.Group) -> list[decl.Stat | decl.Monster]:
+        """All things, or all monsters."""
+        found = [self.names.get(name.key) for name in group.members]
+        return [each for each in found if isinstance(each, decl.Stat | decl.Monster)]
+
+    def group_of(self, hand: decl.Hand) -> decl.Group:
+        group = self.names[hand.group.key]
+        assert isinstance(group, decl.Group)
+        return group
+
+    def property_of(self, owner: decl.Stat | decl.Hand, key: str) -> nodes.Expr | None:
+        """A constant; None stands for 0. A hand's properties are those for when it is empty."""
+        properties = owner.properties if isinstance(owner, decl.Stat) else owner.empty
+        return next((each.start for each in properties if each.name.key == key), None)
+
+    def body_of(self, routine: decl.Stage | decl.Rule | decl.When | decl.Anytime) -> nodes.Block:
+        """With its `before` hooks in front."""
+        return self.before(routine) + routine.body if self.hooks else routine.body
+
+    def before(self, routine: tree.Node) -> nodes.Block:
+        return self._hooked(routine, "before")
+
+    def after(self, routine: tree.Node) -> nodes.Block:
+        """What runs when the rule ends or returns."""
+        return self._hooked(routine, "after")
+
+    def _hooked(self, routine: tree.Node, moment: str) -> nodes.Block:
+        hooks = self.hooks.get(id(routine), ())
+        return tuple(line for hook in hooks if hook.moment == moment for line in hook.body)
+
     def phrases(self, part: str) -> dict[str, str]:
         """One part of the wording catalogue, in the game's language."""
         return wording.phrases(part, self.language, self.own_wording)
 
     def symbol_at(self, node: tree.Node) -> Symbol | None:
-        """What a name, `owner.name` or `name(…)` refers to."""
+        """What a name, `owner.name` or `name(…)` refers to; for `section`, the stage."""
         name = node.name if isinstance(node, nodes.Field | nodes.Call) else node
         return self.meanings.get(id(name))
 
@@ -208,3 +278,7 @@ class Model:
         if isinstance(symbol, decl.MonsterStat | Local) or symbol.label is None:
             return symbol.name.written.replace("_", " ").strip() or symbol.name.written
         return symbol.label.plain
+
+    def singular(self, stat: decl.Stat) -> str:
+        """The label for just one."""
+        return stat.singular.plain if stat.singular else self.label(stat)

@@ -6,7 +6,7 @@ from gbdsl import intervals
 from gbdsl.check.constants import constant
 from gbdsl.check.model import Builtin, Local, Model
 from gbdsl.check.results import ANYTHING, Results
-from gbdsl.dice.die import MOST_DICE, Die
+from gbdsl.dice.die import MOST_DICE, MOST_FACES, Die, parse_die
 from gbdsl.runtime.values import LARGEST
 from gbdsl.syntax import declarations as decl
 from gbdsl.syntax import nodes
@@ -35,6 +35,12 @@ class Supports:
         match value:
             case nodes.Dice():
                 return _rolled(value.die, self.of(value.count, options))
+            case nodes.SizedDice():
+                return _rolled_with(self.of(value.sides, options), self.of(value.count, options))
+            case nodes.Ask():
+                low, high = self.of(value.low, options), self.of(value.high, options)
+                fixed = low.count == high.count == 1
+                return Results.of([(low.low, high.high)], exact=fixed)
             case nodes.Negative():
                 return _negated(self.of(value.value, options))
             case nodes.Arithmetic():
@@ -111,10 +117,17 @@ def _rolled(die: Die, counts: Results) -> Results:
     return Results.of(ranges, counts.exact and all(results.exact for results in each))
 
 
+def _rolled_with(sides: Results, counts: Results) -> Results:
+    largest = parse_die(f"d{min(max(sides.high, 1), MOST_FACES)}")
+    results = _rolled(largest, counts)
+    none = ZERO.ranges if sides.low < 1 else ()
+    return Results.of(results.ranges + none, results.exact and sides.exact and not none)
+
+
 @lru_cache(maxsize=1024)
 def dice_results(die: Die, count: int) -> Results:
     one = _one_die(die)
-    kept = max(0, min(count, die.keep or count))
+    kept = die.kept(count)
     if die.success is not None:
         fewest = kept if one.low >= die.success else 0
         return Results(((fewest, kept if one.high >= die.success else 0),))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
+from gbdsl.check.constants import stage_number
 from gbdsl.check.expressions import grid_keys
 from gbdsl.check.model import Kind, Model
 from gbdsl.check.results import Results, written_range
@@ -21,8 +22,7 @@ def check_tables(
     """A table's gaps wait for the stage graph: they are faults only where play can get."""
     for roll in rolls:
         overlapping = _overlaps(model, [(row.keys, row.span) for row in roll.rows], "row")
-        # A row that the dice cannot give is no mistake where a player may pick it.
-        if model.type_of(roll.value).kind is Kind.NUMBER and not roll.may_pick:
+        if model.type_of(roll.value).kind is Kind.NUMBER:
             _impossible_rows(model, supports, roll, overlapping)
     for declared in model.names.values():
         if isinstance(declared, decl.Grid):
@@ -30,10 +30,11 @@ def check_tables(
         elif isinstance(declared, decl.Bands):
             _bands(model, declared)
 
-    numbered = [key for key in model.stages if key.isdigit() and len(key) < 17] if turns else []
+    numbered = [key for key in model.stages if stage_number(key) is not None] if turns else []
     for turn in turns:
         results = supports.of(turn.number, options=False)
-        found = [key for key in numbered if results.meets(int(key), int(key))]
+        allowed = [name.key for name in turn.among if name.key in numbered] or numbered
+        found = [key for key in dict.fromkeys(allowed) if results.meets(int(key), int(key))]
         model.destinations[id(turn)] = found
         if not found and model.source.whole:
             message = f"No stage has a number that {quoted(turn.number)} can give."
@@ -82,7 +83,27 @@ def missing_keys(model: Model, roll: nodes.Roll, supports: Supports | None = Non
 def gap(roll: nodes.Roll, missing: list[str], certain: bool) -> Diagnostic:
     message = f"{quoted(roll.value)} can give {listed(missing, most=12)}, but no row covers that."
     hint = f'Add a row such as `{missing[0]} "…"`, widen another, or end with an `else` row.'
+    hint = _counted_from_zero(roll) or hint
     return error("range-gap", roll.span, message, hint, certain=certain)
+
+
+def _counted_from_zero(roll: nodes.Roll) -> str | None:
+    """A hint for a table whose rows are one short of its die: 0 to 9 for a d10."""
+    dice = roll.value
+    keys = [key for row in roll.rows for key in row.keys if isinstance(key, nodes.Range)]
+    ends = [end for key in keys for end in (key.low, key.high)]
+    if not (isinstance(dice, nodes.Dice) and ends) or None in ends:
+        return None
+    sides = len(dice.die.faces)
+    is_one_die = isinstance(dice.count, nodes.Number) and dice.count.value == 1
+    numbers = [end for end in ends if end is not None]
+    if (
+        is_one_die
+        and dice.die.notation == f"d{sides}"
+        and (min(numbers), max(numbers)) == (0, sides - 1)
+    ):
+        return f"A d{sides} gives 1 to {sides}. To count from 0, roll `d{sides} - 1`."
+    return None
 
 
 def _overlaps(
@@ -132,6 +153,10 @@ def _impossible_rows(model: Model, supports: Supports, roll: nodes.Roll, blamed:
             place = row.keys[0].span.to(row.keys[-1].span) if row.keys else row.span
             message = f"This row never comes up: {reason}."
             hint = "Change the dice or the row's numbers, or remove the row."
+            if roll.may_pick and row.keys:
+                message = f"This row can be picked, but never rolled: {reason}."
+                hint = "Use a larger die, or end this line with `# allow: impossible-row`."
+            hint = _counted_from_zero(roll) or hint
             model.diagnostics.append(warning("impossible-row", place, message, hint))
 
 

@@ -22,9 +22,10 @@ T = TypeVar("T")
 
 @dataclass_transform(frozen_default=True, eq_default=False)
 def part(cls: type[T]) -> type[T]:
-    # Without a docstring, `dataclass` works one out at every start.
+    # Only the type checker holds these frozen: each method that `dataclass` writes is compiled at
+    # every start, and so is a docstring worked out if there is none.
     cls.__doc__ = cls.__doc__ or cls.__name__
-    return dataclass(frozen=True, slots=True, eq=False)(cls)
+    return dataclass(slots=True, eq=False, repr=False)(cls)
 
 
 @part
@@ -43,6 +44,8 @@ class Variable:
     high: int = LARGEST
     # What a reader would call it, for when a save holds it and the game no longer does.
     label: str = ""
+    # Whether the author keeps it off the screen.
+    hidden: bool = False
 
 
 # Expressions
@@ -64,9 +67,11 @@ class Read:
 
 @part
 class Option:
-    """Fixed before play starts."""
+    """Fixed before play starts, and within these bounds."""
 
     name: str
+    low: int = -LARGEST
+    high: int = LARGEST
 
 
 @part
@@ -317,6 +322,8 @@ class Choose:
     site: Span
     kind: Literal["options", "number", "riddle"] = "options"
     question: Text = ()
+    # For a number: the offers count up from the first one's, and are made while this allows.
+    highest: Expr | None = None
 
 
 @part
@@ -412,6 +419,9 @@ class Routine:
     logic: str = ""
     # For the rest of a stage, to which `go back` jumps: that stage. Readers know only its name.
     resumes: str | None = None
+    # For a rule: its title, and the labels of the monsters that it was lowered for.
+    label: str = ""
+    monster: str = ""
 
 
 @part
@@ -487,6 +497,8 @@ class Program:
     words: dict[str, str]
     # The author's `id`, if the book has one.
     identity: str | None = None
+    # What tells this build from others of the same title: its options, or a variant's file.
+    build: str = ""
     # Front matter. Each has a title, and only says things; it may run at any time after set-up.
     about: tuple[Routine, ...] = ()
     hero: Hero | None = None

@@ -112,7 +112,9 @@ def bounds(value: Expr) -> Interval:
             return intervals.hull(bounds(value.then), bounds(value.otherwise))
         case core.Visited() | core.FirstVisit():
             return 0, 1
-        case core.Option() | core.Preset():
+        case core.Option():
+            return value.low, value.high
+        case core.Preset():
             return -LARGEST, LARGEST
         case _:
             assert_never(value)

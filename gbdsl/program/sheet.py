@@ -31,13 +31,10 @@ class Slot:
 
 
 def assign(w: Writer, it: nodes.Assign) -> None:
-    after_rules = uses_rules(w, it.value)
-    slot = _slot(w, it.target, steady=after_rules)
-    if it.operator == "=":
-        new = value(w, it.value)
-    else:
-        old = w.kept(slot.read, "before", slot.read.variable.kind) if after_rules else slot.read
-        new = f.binary("+" if it.operator == "+=" else "-", old, value(w, it.value), it.span)
+    slot = _slot(w, it.target, steady=uses_rules(w, it.value))
+    new = value(w, it.value)
+    if it.operator != "=":
+        new = f.binary("+" if it.operator == "+=" else "-", slot.read, new, it.span)
     store(w, slot, new)
     _keep_to_limit(w, slot, it.span)
 
