@@ -1,45 +1,61 @@
 """Follow a game's `extends` and `include` lines, into one list of declarations."""
 
+import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from gbdsl.diagnostics import GameError, Span, error
+from gbdsl.diagnostics import GameError, Span, error, warning
 from gbdsl.diagnostics.phrases import listed
 from gbdsl.sources.merged import Merged
 from gbdsl.sources.reader import File, Reader
-from gbdsl.sources.variants import Declarations
+from gbdsl.sources.variants import Declarations, clash_error
 from gbdsl.syntax import declarations as decl
 from gbdsl.syntax import nodes, tree
+from gbdsl.syntax.dice_words import declared_names, with_dice
 
 MOST_INCLUDE_LEVELS = 64
 USE_WORDS = {"extends", "include"}
-ATTACHING_WORDS = ("picture", "cover", "wording")
+ATTACHING_WORDS = ("picture", "cover", "wording", "continues")
+# True of every file with a word that may be dice or a name, and of few others.
+DICE_WORD = re.compile(r"d(?<!\wd)(?:[0-9]+[rkd]|[(（])")
 PICTURE_ENDINGS = (".png", ".jpg", ".jpeg", ".gif", ".svg")
 
 
-def gather(given: str, reader: Reader) -> Merged:
-    return _Gatherer(given, reader).gather()
+def gather(given: str | File, reader: Reader) -> Merged:
+    return _Gatherer(reader).gather(given)
+
+
+def _is_not_inherited(declared: decl.Declaration) -> bool:
+    """A variant has other odds than its base, and keeps its saved games apart."""
+    is_id = isinstance(declared, decl.Heading) and declared.word == "id"
+    return is_id or isinstance(declared, decl.Expectation)
 
 
 class _Gatherer:
-    def __init__(self, given: str, reader: Reader) -> None:
+    def __init__(self, reader: Reader) -> None:
         self.reader = reader
-        self.merged = Merged(given)
+        self.merged = Merged("")
         self.declarations = Declarations(lambda file, other: other in self.below[file])
         self.files: dict[Path, File] = {}
-        # For each file's name, all the files that it extends or includes, at any remove.
-        self.below: dict[str, set[str]] = {}
+        self.below = self.merged.sees
+        # For each file's name, the games that it extends at any remove, each after its own bases.
+        self.bases: dict[str, list[File]] = {}
         self.first_stages: dict[str, str | None] = {}
         self.open: list[File] = []
         self.extended: set[str] = set()
-        # Spares most books a walk over their whole tree.
-        self.has_attachments = False
+        # Each `extends` line of the root file, with that game's bases and then the game itself.
+        self.root_bases: list[tuple[decl.Use, list[File]]] = []
+        self.first_difference = 0
+        # These spare most books a walk over their whole tree.
+        self.has_attachments = self.has_dice_words = False
 
-    def gather(self) -> Merged:
+    def gather(self, given: str | File) -> Merged:
         merged = self.merged
+        merged.file = given if isinstance(given, str) else given.name
         try:
-            root = self.reader.root(merged.file)
+            root = self.reader.root(given) if isinstance(given, str) else given
             merged.file = root.name
             self._load(root, Span.of_file(root.name))
         except GameError as problem:
@@ -47,18 +63,21 @@ class _Gatherer:
             merged.whole = merged.complete = False
             return merged
 
+        for stage in [each for each in self.declarations.all if isinstance(each, decl.Stage)]:
+            if stage.between:
+                self._try(partial(self.declarations.send_through, stage))
+        for clash in self.declarations.clashes:
+            self._report(GameError(clash_error(clash)))
+
         merged.first_stage = self.first_stages[root.name]
         merged.declarations = [
             each
             for each in self.declarations.all
-            if each and not (isinstance(each, decl.Expectation) and each.span.file in self.extended)
+            if each and not (_is_not_inherited(each) and each.span.file in self.extended)
         ]
-        if merged.base_title is not None:
-            merged.differences = [
-                each
-                for each in self.declarations.differences
-                if not isinstance(each.declaration, decl.Heading | decl.Expectation)
-            ]
+        if self.has_dice_words:
+            self._tell_dice_from_names()
+        self._compare_with_base()
         for file in self.files.values():
             merged.files[file.name] = file.real
             if file.borrowed:
@@ -67,16 +86,54 @@ class _Gatherer:
         self._attach()
         return merged
 
+    def _compare_with_base(self) -> None:
+        merged, differences = self.merged, self.declarations.differences
+        merged.changes = [each for each in differences if each.action != "add" or each.entry]
+        if merged.base_title is None or not self.root_bases:
+            return
+        merged.differences = [
+            each
+            for each in differences[self.first_difference :]
+            if not isinstance(each.declaration, decl.Heading | decl.Expectation)
+        ]
+        use, lineage = self.root_bases[0]
+        common = [file for file in lineage if all(file in each for _, each in self.root_bases)]
+        base = (common or lineage)[-1]
+        merged.gather_base = partial(gather, base, replace(self.reader, bytes_read=0))
+
+        title = self.declarations.get(("line", "game"))
+        if title and title.span.file in self.extended and merged.whole:
+            message = (
+                f"This variant has no title of its own, so it passes for “{merged.base_title}”."
+            )
+            hint = f'Name it with a line such as `game "{merged.base_title}: House Rules"`.'
+            merged.diagnostics.append(warning("missing-title", use.span, message, hint))
+
+    def _tell_dice_from_names(self) -> None:
+        declarations = self.merged.declarations
+        declared = declared_names(declarations)
+        for at, each in enumerate(declarations):
+            try:
+                declarations[at] = with_dice(each, declared)
+            except GameError as problem:
+                self.merged.diagnostics += problem.diagnostics
+                self.merged.whole = self.merged.complete = False
+
     def _load(self, file: File, span: Span) -> None:
         parsed = self.reader.parse(file, span)
         self.files[file.real] = file
         self.below[file.name] = set()
+        self.bases[file.name] = []
+        if not (self.open or parsed.declarations or parsed.diagnostics):
+            hint = 'Start it with `game "My Title"` and a `stage`, or let `gbdsl new` write one.'
+            raise GameError(error("missing-stage", span, "This file is empty.", hint))
         self.open.append(file)
         self.merged.diagnostics += parsed.diagnostics
         self.merged.unread_words |= parsed.unread_words
         self.merged.whole &= not parsed.diagnostics
         self.merged.complete &= not parsed.gave_up and not parsed.unread_words & USE_WORDS
-        text = "".join(line.text for line in parsed.lines).casefold()
+        text = "\n".join([line.text for line in parsed.lines]).lower()
+        self.has_dice_words |= DICE_WORD.search(text) is not None
         self.has_attachments |= any(word in text for word in ATTACHING_WORDS)
 
         # A base comes first wherever its line stands, and changes come last.
@@ -98,7 +155,8 @@ class _Gatherer:
             if not any(line is removal for removal in early):
                 self._vary(line)
 
-        own = next((each.name.key for each in lines if isinstance(each, decl.Stage)), None)
+        stages = (each for each in lines if isinstance(each, decl.Stage) and not each.between)
+        own = next((each.name.key for each in stages), None)
         self.first_stages[file.name] = next(
             filter(None, [*base_starts, own, *chapter_starts]), None
         )
@@ -110,7 +168,7 @@ class _Gatherer:
         title = self.declarations.get(("line", "game"))
         if len(self.open) == 1 and self.merged.base_title is None:
             self.merged.base_title = title.value if isinstance(title, decl.Heading) else None
-            self.declarations.differences.clear()
+            self.first_difference = len(self.declarations.differences)
         return first_stage
 
     def _use(self, use: decl.Use, by: File) -> str | None:
@@ -137,6 +195,10 @@ class _Gatherer:
             self.merged.diagnostics += problem.diagnostics
             self.merged.whole = self.merged.complete = False
             return None
+        if use.extends:
+            lineage = [*self.bases[file.name], file]
+            self.bases[by.name] += [each for each in lineage if each not in self.bases[by.name]]
+            self.root_bases += [(use, lineage)] if len(self.open) == 1 else []
         self.below[by.name] |= {file.name, *self.below[file.name]}
         return self.first_stages[file.name]
 
@@ -162,23 +224,32 @@ class _Gatherer:
         try:
             change()
         except GameError as problem:
-            self.merged.whole = False
-            if self.merged.complete and not self.merged.unread_words:
-                self.merged.diagnostics += problem.diagnostics
+            self._report(problem)
+
+    def _report(self, problem: GameError) -> None:
+        """A change that failed. A line that could not be read may be the cause."""
+        self.merged.whole = False
+        if self.merged.complete and not self.merged.unread_words:
+            self.merged.diagnostics += problem.diagnostics
 
     def _attach(self) -> None:
-        """Find the pictures and the wording file."""
+        """Find the pictures, the wording file and the book that this one continues."""
         by_name = {file.name: file for file in self.files.values()}
         for node in tree.walk(*self.merged.declarations) if self.has_attachments else ():
             if isinstance(node, nodes.Picture):
                 path, is_picture = node.path, True
             elif isinstance(node, decl.Heading) and node.word in ("cover", "wording"):
                 path, is_picture = node.value, node.word == "cover"
+            elif isinstance(node, decl.Continues):
+                path, is_picture = node.path, False
             else:
                 continue
 
             try:
-                file = self.reader.beside(path, by_name[node.span.file], node.span)
+                if isinstance(node, decl.Continues):
+                    file = self.reader.used(node, by_name[node.span.file])
+                else:
+                    file = self.reader.beside(path, by_name[node.span.file], node.span)
             except GameError as problem:
                 self.merged.diagnostics += problem.diagnostics
                 continue

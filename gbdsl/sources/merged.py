@@ -1,6 +1,8 @@
 """A game after its includes are followed and its variants applied."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -20,6 +22,8 @@ class Difference:
     declaration: decl.Declaration
     entry: nodes.Row | nodes.Option | None = None
     replaced: decl.Declaration | nodes.Row | nodes.Option | None = None
+    # The file that does it.
+    by: str = ""
 
 
 @dataclass
@@ -32,9 +36,15 @@ class Merged:
     # The title of the first game that the file extends, and all that differs from that game.
     base_title: str | None = None
     differences: list[Difference] = field(default_factory=list)
+    # Every override, removal and edit, by whichever file, in the order in which they were made.
+    changes: list[Difference] = field(default_factory=list)
+    # For each file's name, all the files that it extends or includes, at any remove.
+    sees: dict[str, set[str]] = field(default_factory=dict)
+    gather_base: Callable[[], "Merged"] | None = None
     # The real path of every file read, pictures too, by the name that spans and messages use.
     files: dict[str, Path] = field(default_factory=dict)
-    # The real path of each picture, cover or wording file, by the `id` of the node naming it.
+    # The real path of each picture, cover, wording file or earlier book,
+    # by the `id` of the node naming it.
     attachments: dict[int, Path] = field(default_factory=dict)
     # The files that came with gbdsl, and that the author's file only uses.
     borrowed: set[str] = field(default_factory=set)
@@ -47,3 +57,8 @@ class Merged:
     unread_words: set[str] = field(default_factory=set)
     # False if a whole file is missing, so that not even names can be judged.
     complete: bool = True
+
+    @cached_property
+    def base(self) -> "Merged | None":
+        """The game that is extended, by itself. Of several, the nearest that they all extend."""
+        return self.gather_base() if self.gather_base else None

@@ -10,7 +10,7 @@ from gbdsl.diagnostics.phrases import closest, listed
 from gbdsl.sources.bundled import bundled_folder, bundled_games, library
 from gbdsl.sources.decode import MOST_BYTES, decode
 from gbdsl.syntax import Parsed, parse
-from gbdsl.syntax.declarations import Use
+from gbdsl.syntax.declarations import Continues, Use
 from gbdsl.syntax.parser import ParseCache
 
 
@@ -51,9 +51,10 @@ class Reader:
                 )
         return File(given, real, real.parent)
 
-    def used(self, use: Use, by: File) -> File:
+    def used(self, use: Use | Continues, by: File) -> File:
         """Raises GameError."""
-        ours = bundled_games() if use.extends else library()
+        is_game = isinstance(use, Continues) or use.extends
+        ours = bundled_games() if is_game else library()
         if not use.bundled:
             try:
                 return self.beside(use.path, by, use.span)
@@ -63,7 +64,7 @@ class Reader:
         if use.path in ours:
             return replace(_bundled(ours[use.path]), borrowed=True)
 
-        what = "bundled game" if use.extends else "library file"
+        what = "bundled game" if is_game else "library file"
         hint = f'There are {listed(list(ours), most=20)}. For your own, write "{use.path}.gb".'
         near = closest(use.path, ours)
         message = f"There is no {what} `{use.path}`."

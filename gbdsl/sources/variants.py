@@ -2,17 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from itertools import takewhile
+from typing import NamedTuple, cast
 
-from gbdsl.diagnostics import GameError, Span, error
+from gbdsl.diagnostics import Diagnostic, GameError, Span, error
 from gbdsl.diagnostics.phrases import closest
+from gbdsl.sources import edits
 from gbdsl.sources.merged import Difference
 from gbdsl.syntax import declarations as decl
 from gbdsl.syntax import nodes, tree
 
 # A name space, and a name in it.
 Identity = tuple[str, str]
-Entry = nodes.Row | nodes.Option
 
 WORDS: dict[type, str] = {
     decl.GameOption: "option",
@@ -22,6 +23,14 @@ WORDS: dict[type, str] = {
     decl.Grid: "grid",
     decl.Monster: "monster",
     decl.NamedContest: "contest",
+    decl.Group: "group",
+    decl.Hand: "hand",
+    decl.Deck: "deck",
+    decl.Anytime: "anytime",
+    decl.Hero: "hero",
+    decl.Continues: "continues",
+    decl.Guard: "guard",
+    decl.When: "when",
     decl.Stage: "stage",
     decl.Start: "start",
     decl.About: "about",
@@ -33,21 +42,36 @@ def word_of(declared: decl.Declaration) -> str:
     """The keyword that declares it."""
     if isinstance(declared, decl.Stat | decl.Rule | decl.Heading | decl.Setup):
         return declared.word
+    if isinstance(declared, decl.Hook):
+        return declared.moment
     return WORDS[type(declared)]
 
 
 def identity_of(declared: decl.Declaration) -> Identity | None:
-    if isinstance(declared, decl.Expectation):
+    if isinstance(declared, decl.Expectation | decl.When | decl.Hook | decl.Guard):
         return None
     if isinstance(declared, decl.About):
         return "about", declared.title.plain
-    if isinstance(declared, decl.Heading | decl.Setup | decl.Start):
+    if isinstance(declared, decl.Heading | decl.Setup | decl.Start | decl.Hero | decl.Continues):
         return "line", word_of(declared)
     return _space_of(word_of(declared)), declared.name.key
 
 
 def _space_of(word: str) -> str:
-    return word if word in ("stage", "table") else "name"
+    return word if word in ("stage", "table", "about") else "name"
+
+
+class Change(NamedTuple):
+    """Where a declaration was changed. `entry` names the part, or is None for the whole."""
+
+    entry: object
+    span: Span
+
+
+class Clash(NamedTuple):
+    identity: Identity
+    first: Change
+    second: Change
 
 
 class Declarations:
@@ -58,7 +82,11 @@ class Declarations:
         # A removed declaration leaves a None, so that the others keep their places.
         self.all: list[decl.Declaration | None] = []
         self.places: dict[Identity, int] = {}
-        self.changes: dict[Identity, list[tuple[object, Span]]] = {}
+        # The places of those that declare a name again.
+        self.duplicates: dict[Identity, list[int]] = {}
+        self.changes: dict[Identity, list[Change]] = {}
+        # A file that is read later may still settle them.
+        self.clashes: list[Clash] = []
         self.differences: list[Difference] = []
 
     def get(self, identity: Identity) -> decl.Declaration | None:
@@ -72,63 +100,113 @@ class Declarations:
         identity = identity_of(declared)
         if identity and self.get(identity) is None:
             self.places[identity] = len(self.all)
+        elif identity:
+            self.duplicates.setdefault(identity, []).append(len(self.all))
         self.all.append(declared)
-        self.differences.append(Difference("add", declared))
+        self.differences.append(Difference("add", declared, by=declared.span.file))
 
     def put(self, identity: Identity, declared: decl.Declaration | None) -> None:
         self.all[self.places[identity]] = declared
 
     def override(self, override: decl.Override) -> None:
-        new = override.declaration
-        identity = identity_of(new)
+        new, span = override.declaration, override.span
+        identity = ("about", override.old_title.plain) if override.old_title else identity_of(new)
         assert identity is not None
-        # These have a default, so there is always something to override.
-        if self.get(identity) is None and word_of(new) in ("players", "start"):
-            self.add(new)
-            return
-        old = self._existing(identity, word_of(new), override.span, "override")
-        self._claim(identity, None, override.span)
-        if isinstance(new, decl.Named) and isinstance(old, decl.Named) and new.label is None:
-            new = replace(new, label=old.label)
+        if self.get(identity) is None:
+            # The first two have a default, so there is always something to override.
+            if word_of(new) in ("players", "start"):
+                self.add(new)
+                return
+            if identity in self.places and self._rivals(identity, Change(None, span)):
+                # Another variant removed it. Whoever settles that needs something to override.
+                self.put(identity, new)
+        old = self._existing(identity, word_of(new), span, "override")
+        self._claim(identity, Change(None, span))
+        new = _with_what_stays(new, old)
         self.put(identity, new)
-        self.differences.append(Difference("override", new, replaced=old))
+        self.places.setdefault(identity_of(new) or identity, self.places[identity])
+        self.differences.append(Difference("override", new, replaced=old, by=span.file))
 
     def remove(self, remove: decl.Remove) -> None:
-        identity = _space_of(remove.word), remove.name.key
+        identity, file = (_space_of(remove.word), remove.name.key), remove.span.file
+        rivals = self._rivals(identity, Change(None, remove.span))
+        if self.get(identity) is None and any(each.span.file != file for each in rivals):
+            # Two variants that both do without it agree.
+            return
         old = self._existing(identity, remove.word, remove.name.span, "remove")
-        self._claim(identity, None, remove.span)
+        if self._claim(identity, Change(None, remove.span)):
+            return
         self.put(identity, None)
-        self.differences.append(Difference("remove", old))
+        self.differences.append(Difference("remove", old, by=file))
+        for at, each in enumerate(self.all):
+            if each and _leans_on(each, identity) and self.builds_on(file, each.span.file):
+                self.all[at] = None
 
     def edit(self, change: decl.Change, edit: decl.Edit) -> None:
-        identity = _space_of(change.word), change.name.key
-        old = self._existing(identity, change.word, change.name.span, "change")
-        if not isinstance(old, decl.Stage | decl.Rule):
-            message = "Only a menu, a table, a stage or a rule can be changed line by line."
-            hint = f"Write `override {change.word} {change.name.written} …`."
-            raise GameError(error("bad-variant", change.span, message, hint))
-
-        holder, found = _find(old, edit)
-        self._claim(identity, _entry_key(edit.entry), edit.span)
-        entries = list(_entries(holder))
-        if found is None:
-            has_else = bool(entries) and _entry_key(entries[-1]) == ()
-            entries.insert(len(entries) - has_else, edit.entry)
+        if isinstance(edit.entry, decl.Column):
+            tables = [each for each in self.all if isinstance(each, decl.ValueBy)]
+            for table, part in edits.by_table(change.name, edit, tables):
+                self._edit(("name", table.name.key), "value", change, part)
         else:
-            at = next(at for at, each in enumerate(entries) if each is found)
-            entries[at : at + 1] = [edit.entry] if edit.action == "override" else []
+            self._edit((_space_of(change.word), change.name.key), change.word, change, edit)
 
-        if isinstance(holder, nodes.Roll):
-            if edit.action == "add":
-                entries = _in_number_order(entries)
-            edited = replace(holder, rows=_as_tuple(entries))
-            new = _substituted(old, holder, edited)
-        else:
-            new = _substituted(old, holder, replace(holder, options=_as_tuple(entries)))
+    def _edit(self, identity: Identity, word: str, change: decl.Change, edit: decl.Edit) -> None:
+        claim = Change(edits.key_of(edit.entry), edit.span)
+        if self._rivals(identity, claim):
+            self._claim(identity, claim)
+            return
+        old = self._existing(identity, word, change.name.span, "change")
+        unsettled = len(self.clashes)
+        self._claim(identity, claim)
+        try:
+            new, found = edits.edited(old, change, edit)
+        except GameError:
+            if len(self.clashes) == unsettled:
+                raise
+            # It settles a clash, one side of which removed the entry or added it.
+            if edit.action == "remove":
+                return
+            edit = replace(edit, action="override" if edit.action == "add" else "add")
+            new, found = edits.edited(old, change, edit)
         self.put(identity, new)
+
+        file = edit.span.file
         entry = found if edit.action == "remove" else edit.entry
-        replaced = found if edit.action == "override" else None
-        self.differences.append(Difference(edit.action, new, entry, replaced))
+        if isinstance(entry, nodes.Row | nodes.Option):
+            was = cast(nodes.Row | nodes.Option, found) if edit.action == "override" else None
+            self.differences.append(Difference(edit.action, new, entry, was, by=file))
+        else:
+            self.differences.append(Difference("override", new, replaced=old, by=file))
+
+    def send_through(self, stage: decl.Stage) -> None:
+        """Make the jumps between two stages go to the stage that is declared between them."""
+        source, target = stage.between
+        for name in stage.between:
+            self._existing(("stage", name.key), "stage", name.span, "stand beside")
+
+        # Stages that stand in the same gap follow each other, in the order read.
+        last = source.key
+        for each in takewhile(lambda each: each is not stage, self.all):
+            if isinstance(each, decl.Stage) and _gap_of(each) in (
+                (source.key, target.key),
+                (last, target.key),
+            ):
+                last = each.name.key
+
+        def diverted(node: tree.Node) -> tree.Node | None:
+            if isinstance(node, nodes.GoTo) and node.stage.key == target.key:
+                return nodes.GoTo(node.span, stage.name)
+            return None
+
+        old = cast(decl.Stage, self.get(("stage", last)))
+        new = tree.rewritten(old, diverted)
+        if new is old:
+            message = f"`{old.name.written}` has no jump to `{target.written}` to stand in."
+            hint = f"Name the stage in which `-> {target.written}` is written."
+            place = ((old.span, "declared here"),)
+            raise GameError(error("bad-variant", source.span, message, hint, related=place))
+        self.put(("stage", last), new)
+        self.differences.append(Difference("override", new, replaced=old, by=stage.span.file))
 
     def _existing(self, identity: Identity, word: str, span: Span, verb: str) -> decl.Declaration:
         space, name = identity
@@ -140,7 +218,12 @@ class Declarations:
                 new = "To add a new one, leave out `override`."
                 hint = new if verb == "override" else "Check the name in the file that you extend."
             what = f"`{word}` line" if space == "line" else f"{word} `{name}`"
-            related = [(at, "it was removed here") for _, at in self.changes.get(identity, [])[-1:]]
+            removals = [each for each in self.changes.get(identity, []) if each.entry is None]
+            related = [
+                (each.span, "it was removed here")
+                for each in removals[:1]
+                if identity in self.places
+            ]
             if near and (other := self.get((space, near))):
                 related.append((other.span, "this one is there"))
             message = f"There is no {what} to {verb}."
@@ -153,97 +236,79 @@ class Declarations:
             raise GameError(error("bad-variant", span, message, hint, related=place))
         return old
 
-    def _claim(self, identity: Identity, entry: object, span: Span) -> None:
-        """Two files that know nothing of each other may not change the same thing."""
-        earlier = self.changes.setdefault(identity, [])
-        for other_entry, other in earlier:
-            same = entry is None or other_entry is None or entry == other_entry
-            if same and not self.builds_on(span.file, other.file):
-                message = (
-                    f"`{identity[1]}` is changed twice, and neither change builds on the other."
-                )
-                hint = "Keep only one of the two, or let one file extend the other."
-                place = ((other, "also changed here"),)
-                raise GameError(error("variant-clash", span, message, hint, related=place))
-        earlier.append((entry, span))
+    def _claim(self, identity: Identity, change: Change) -> bool:
+        """Record a change. Says whether it clashes with one in a file that it knows nothing of."""
+        rivals = self._rivals(identity, change)
+        self.changes.setdefault(identity, []).append(change)
+        self._settle(identity, change)
+        self.clashes += [Clash(identity, other, change) for other in rivals[:1]]
+        return bool(rivals)
 
-
-def _entries(holder: nodes.Roll | nodes.Choose) -> tuple[Entry, ...]:
-    return holder.rows if isinstance(holder, nodes.Roll) else holder.options
-
-
-def _as_tuple(entries: list[Entry]) -> tuple[Any, ...]:
-    return tuple(entries)
-
-
-def _entry_key(entry: Entry) -> object:
-    if isinstance(entry, nodes.Row):
-        return entry.keys
-    return f"!{entry.command}" if entry.command else entry.label.plain.casefold()
-
-
-def _in_number_order(rows: list[Entry]) -> list[Entry]:
-    def first_result(row: Entry) -> float:
-        match row:
-            case nodes.Row(keys=[nodes.Range(low=low), *_]):
-                return float("-inf") if low is None else low
-        return float("inf")
-
-    return sorted(rows, key=first_result)
-
-
-def _find(
-    declared: decl.Stage | decl.Rule, edit: decl.Edit
-) -> tuple[nodes.Roll | nodes.Choose, Entry | None]:
-    """The table or menu that the edit is for, and the entry that it names. The outermost wins."""
-    is_row = isinstance(edit.entry, nodes.Row)
-    what, holder_word = ("row", "table") if is_row else ("option", "`choose`")
-    name = declared.name.written
-    related = ((declared.span, "declared here"),)
-
-    level: list[tree.Node] = list(declared.body)
-    while level:
-        holders = [each for each in level if isinstance(each, nodes.Roll | nodes.Choose)]
-        holders = [each for each in holders if isinstance(each, nodes.Roll) == is_row]
-        matches = [
-            (holder, entry)
-            for holder in holders
-            for entry in _entries(holder)
-            if _entry_key(entry) == _entry_key(edit.entry)
+    def _rivals(self, identity: Identity, change: Change) -> list[Change]:
+        return [
+            other
+            for other in self.changes.get(identity, [])
+            if None in (change.entry, other.entry) or change.entry == other.entry
+            if not self.builds_on(change.span.file, other.span.file)
         ]
-        if edit.action == "add" and len(holders) == 1:
-            if matches:
-                message = f"`{name}` already has this {what}."
-                place = ((matches[0][1].span, "it is here"),)
-                hint = "To replace it, write `override` in place of `add`."
-                raise GameError(error("bad-variant", edit.span, message, hint, related=place))
-            return holders[0], None
-        if edit.action != "add" and len(matches) == 1:
-            return matches[0]
-        if matches or (holders and edit.action == "add"):
-            message = f"`{name}` has more than one {holder_word} that this could mean."
-            hint = "Give that one a name of its own with `table` or `menu`, or override the whole."
-            raise GameError(error("bad-variant", edit.span, message, hint, related=related))
-        level = [child for each in level for child in tree.children(each)]
 
-    if edit.action == "add":
-        message = f"`{name}` has no {holder_word} to add this {what} to."
+    def _settle(self, identity: Identity, change: Change) -> None:
+        """A file that builds on both sides of a clash has the last word."""
+
+        def joins(one: Span, other: Span) -> bool:
+            files = {one.file, other.file}
+            return len(files) == 2 and all(self.builds_on(change.span.file, f) for f in files)
+
+        self.clashes = [
+            clash
+            for clash in self.clashes
+            if clash.identity != identity
+            or not joins(clash.first.span, clash.second.span)
+            or not (change.entry is None or change.entry == clash.first.entry == clash.second.entry)
+        ]
+        first = self.get(identity)
+        for at in self.duplicates.get(identity, []) if first and change.entry is None else []:
+            if first and (second := self.all[at]) and joins(first.span, second.span):
+                self.all[at] = None
+
+
+def clash_error(clash: Clash) -> Diagnostic:
+    (_, name), first, second = clash
+    message = f"`{name}` is changed twice, and neither change builds on the other."
+    if first.span.file == second.span.file:
+        hint = "Keep only one of the two."
     else:
-        message = f"`{name}` has no such {what} to {edit.action}."
-    hint = "Name a row by exactly its results, a move by its command, an option by its label."
-    label = edit.entry.label if isinstance(edit.entry, nodes.Option) else None
-    for each in tree.walk(*declared.body):
-        if isinstance(each, nodes.Option) and each.command and each.label == label:
-            hint = f"It is a move, so name it by its command: `{edit.action} !{each.command}`."
-    raise GameError(error("bad-variant", edit.span, message, hint, related=related))
+        part = "that one entry, under `change`" if first.entry == second.entry is not None else "it"
+        hint = f"In the file that joins the two, `override` or `remove` {part} as you want it."
+    place = ((first.span, "also changed here"),)
+    return error("variant-clash", second.span, message, hint, related=place)
 
 
-def _substituted(within: Any, old: tree.Node, new: tree.Node) -> Any:
-    if within is old:
-        return new
-    if isinstance(within, tuple):
-        return tuple(_substituted(each, old, new) for each in within)
-    if not isinstance(within, tree.Node) or not any(each is old for each in tree.walk(within)):
-        return within
-    fields = tree.field_names(within)
-    return replace(within, **{f: _substituted(getattr(within, f), old, new) for f in fields})
+def _gap_of(stage: decl.Stage) -> tuple[str, ...]:
+    return tuple(name.key for name in stage.between)
+
+
+def _leans_on(declared: decl.Declaration, identity: Identity) -> bool:
+    """Whether it is a hook or a guard that means nothing without that declaration."""
+    if isinstance(declared, decl.Hook):
+        return identity == (_space_of(declared.word), declared.target.key)
+    if isinstance(declared, decl.Guard):
+        return identity in (("name", declared.stat.key), ("name", declared.rule.key))
+    return False
+
+
+def _with_what_stays(new: decl.Declaration, old: decl.Declaration) -> decl.Declaration:
+    """An override keeps the words of what it replaces, unless it brings its own."""
+    staying = ["label", "was", "between"]
+    if isinstance(new, decl.Stat) and new.label is None:
+        staying.append("singular")
+    if isinstance(new, decl.Rule) and isinstance(old, decl.Rule) and _use_of(new) == _use_of(old):
+        staying += ["reads", "outcomes", "shows"]
+    missing = [name for name in staying if hasattr(new, name) and not getattr(new, name)]
+    return replace(new, **{name: getattr(old, name) for name in missing if hasattr(old, name)})
+
+
+def _use_of(rule: decl.Rule) -> object:
+    """What a caller sees of a rule: its parameters, and whether it answers."""
+    answers = any(isinstance(each, nodes.Return) and each.value for each in tree.walk(*rule.body))
+    return rule.parameters, rule.kinds, answers

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any
 
 from gbdsl.diagnostics import Diagnostic, Span, error
 from gbdsl.syntax import nodes
-from gbdsl.syntax.texts import Piece, parts_of
+from gbdsl.syntax.texts import Piece, parts_of, space_between
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,15 +29,26 @@ class Outcome:
     body: nodes.Block
 
 
-Step = nodes.Statement | nodes.Branch | ProseLine | Else
+@dataclass(frozen=True, slots=True)
+class RuleLine:
+    """A `reads`, `outcomes` or `shows` line. Its rule takes it out of the block."""
+
+    span: Span
+    word: str
+    value: object
+
+
+Step = nodes.Statement | nodes.Branch | ProseLine | Else | RuleLine
 # What a line holds, or None if it could not be read; and whether a blank line stands above it.
 ReadLine = tuple[Step | list[Step] | None, bool]
 
 TAKES_ELSE = (nodes.If, nodes.Chance, nodes.Attempt, nodes.TurnTo)
 
 
-def join_statements(lines: list[ReadLine], diagnostics: list[Diagnostic]) -> nodes.Block:
-    block: list[nodes.Statement] = []
+def join_statements(
+    lines: list[ReadLine], diagnostics: list[Diagnostic], in_rule: bool = False
+) -> nodes.Block:
+    block: list[Any] = []
     elifs: list[nodes.Branch] = []
     after_fault = False
 
@@ -53,6 +66,10 @@ def join_statements(lines: list[ReadLine], diagnostics: list[Diagnostic]) -> nod
         elif isinstance(step, Else | nodes.Branch):
             if not after_fault:
                 diagnostics.append(_stray(step))
+        elif isinstance(step, RuleLine) and not in_rule:
+            message = f"`{step.word}` says how a rule is printed, so it cannot stand here."
+            hint = "Put it right under a `rule` line. If it is prose, start it with `>`."
+            diagnostics.append(error("syntax", step.span, message, hint))
         else:
             after_fault = step is None
             block += [] if step is None else [step]
@@ -61,7 +78,7 @@ def join_statements(lines: list[ReadLine], diagnostics: list[Diagnostic]) -> nod
 
 def _with_paragraphs(
     lines: list[ReadLine],
-) -> Iterator[nodes.Statement | nodes.Branch | Else | None]:
+) -> Iterator[nodes.Statement | nodes.Branch | Else | RuleLine | None]:
     """Ends with a None, as it does for a line that could not be read."""
     paragraph: list[ProseLine] = []
     for held, after_blank in [*lines, (None, True)]:
@@ -77,7 +94,9 @@ def _with_paragraphs(
 
 
 def _paragraph(lines: list[ProseLine]) -> nodes.Prose:
-    pieces = [piece for line in lines for piece in (" ", *line.pieces)][1:]
+    pieces = list(lines[0].pieces)
+    for above, line in pairwise(lines):
+        pieces += [space_between(above.pieces, line.pieces), *line.pieces]
     return nodes.Prose(lines[0].span, nodes.Text(lines[0].span, parts_of(pieces)))
 
 

@@ -1,6 +1,5 @@
 """Make expression nodes as the grammar's rules are reduced. Each method is named for its rule."""
 
-import re
 import unicodedata
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -9,9 +8,9 @@ from typing import Any, cast
 from lark import Transformer, v_args
 
 from gbdsl.diagnostics import GameError, Line, Span, error
-from gbdsl.dice.die import MOST_DICE, parse_die
 from gbdsl.runtime.values import LARGEST, PERCENT_PLACES, fold_stage
 from gbdsl.syntax import nodes
+from gbdsl.syntax.dice_words import DiceWord, count_of, counted_dice, die_of
 from gbdsl.syntax.nodes import Expr, Name
 from gbdsl.syntax.tokens import Token
 
@@ -126,6 +125,9 @@ class ExpressionBuilder(Transformer[Any, Any]):
     def first_visit(self) -> Expr:
         return nodes.FirstVisit(self.here)
 
+    def section(self, stage: Token | None = None) -> Expr:
+        return nodes.Section(self.here, name_of(stage) if stage else None)
+
     def call(self, name: Token, arguments: tuple[Expr, ...]) -> Expr:
         return nodes.Call(self.here, name_of(name), arguments)
 
@@ -143,31 +145,28 @@ class ExpressionBuilder(Transformer[Any, Any]):
         return value
 
     def dice(self, token: Token) -> Expr:
-        digits = token.key.partition("d")[0]
-        if len(digits) > 9 or int(digits or 1) > MOST_DICE:
-            message = f"These are too many dice: one term rolls at most {MOST_DICE:,}."
-            raise refuse(token.span, message, "Roll fewer.", "limit")
-        count = int(digits or 1)
-        term = self._dice(nodes.Number(token.span, count), token)
-        if count == 0:
-            raise refuse(token.span, "This rolls no dice at all.", "Roll at least one, or write 0.")
-        if term.die.keep is not None and term.die.keep > count:
-            message = f"This keeps {term.die.keep} dice, but rolls only {count}."
-            raise refuse(token.span, message, "Roll more dice, or keep fewer.")
-        return term
+        if token.kind == "word" and token.key[0] == "d":
+            return DiceWord(token.span, token.key, token.text)
+        return counted_dice(token.span, token.key)
 
     def computed_dice(self, count: Expr, token: Token) -> Expr:
-        if not token.key.startswith("d"):
+        self._require_no_count(token)
+        return nodes.Dice(self.here, count, die_of(token.span, token.key))
+
+    def sized_dice(self, token: Token, sides: Expr) -> Expr:
+        if token.key == "d":
+            return nodes.Call(self.here, DiceWord(token.span, token.key, token.text), (sides,))
+        count = nodes.Number(token.span, count_of(token.span, token.key))
+        return nodes.SizedDice(self.here, count, sides)
+
+    def computed_sized_dice(self, count: Expr, token: Token, sides: Expr) -> Expr:
+        self._require_no_count(token)
+        return nodes.SizedDice(self.here, count, sides)
+
+    def _require_no_count(self, dice: Token) -> None:
+        if not dice.key.startswith("d"):
             message = "These dice have two counts."
             raise refuse(self.here, message, "Write `(skill)d6`, or put `+` or `*` between them.")
-        return self._dice(count, token)
-
-    def _dice(self, count: Expr, token: Token) -> nodes.Dice:
-        try:
-            return nodes.Dice(self.here, count, parse_die(re.sub(r"^[0-9]+", "", token.key)))
-        except ValueError as problem:
-            hint = "Dice look like `d6`, `2d10`, `d%`, `4d6kh3` or `d6!3`."
-            raise refuse(token.span, str(problem), hint) from None
 
     def name(self, token: Token) -> Expr:
         return name_of(token)
@@ -202,8 +201,13 @@ class ExpressionBuilder(Transformer[Any, Any]):
             else:
                 return
 
+    def bounds(self, low: Expr, high: Expr) -> tuple[Expr, Expr]:
+        return low, high
+
     def sums(self, *values: Expr) -> tuple[Expr, ...]:
         return values
 
     def names(self, *tokens: Token) -> tuple[Name, ...]:
         return tuple(map(name_of, tokens))
+
+    labels = names

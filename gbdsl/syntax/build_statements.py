@@ -1,20 +1,25 @@
 """Make statement nodes as the grammar's rules are reduced. Each method is named for its rule."""
 
+import re
 from dataclasses import replace
 from typing import Any, cast
 
 from lark import v_args
 
 from gbdsl.diagnostics import Span
+from gbdsl.syntax import declarations as decl
 from gbdsl.syntax import nodes
-from gbdsl.syntax.blocks import Else, Outcome, ProseLine, Step, join_statements
+from gbdsl.syntax.blocks import Else, Outcome, ProseLine, RuleLine, Step, join_statements
 from gbdsl.syntax.build_expressions import ExpressionBuilder, name_of, refuse, whole_number
+from gbdsl.syntax.dice_words import with_hundred
 from gbdsl.syntax.nodes import Block, Expr, Name, Place, Text
 from gbdsl.syntax.tokens import Token
 
 MOST_CONTESTS = 20
 
 Arguments = tuple[Expr, ...] | None
+# Some of a node's optional fields, by name.
+Fields = dict[str, Any] | None
 
 
 def text_of(token: Token | None) -> Text | None:
@@ -51,13 +56,37 @@ class StatementBuilder(ExpressionBuilder):
     def picture(self, path: Token, description: Token) -> Step:
         return nodes.Picture(self.here, path.value, description.value)
 
+    def reads(self, text: Token) -> Step:
+        return RuleLine(self.here, "reads", text.value)
+
+    def shows(self, parameters: tuple[Name, ...]) -> Step:
+        return RuleLine(self.here, "shows", parameters)
+
+    def outcomes(self, *outcomes: decl.Outcome) -> Step:
+        unnamed = sum(each.name is None for each in outcomes)
+        if unnamed > 2 or 0 < unnamed < len(outcomes):
+            message = "Give every outcome a name, or else give just two, for true and false."
+            raise refuse(
+                self.here, message, 'Write it like `outcomes won "you win", fled "you flee"`.'
+            )
+        return RuleLine(self.here, "outcomes", outcomes)
+
+    def rule_outcome(self, name: Token | None, text: Token) -> decl.Outcome:
+        return decl.Outcome(self.here, name_of(name) if name else None, text.value)
+
     # Where play goes
 
     def go_to(self, stage: Token) -> Step:
         return nodes.GoTo(self.here, name_of(stage))
 
-    def turn_to(self, number: Expr) -> Step:
-        return nodes.TurnTo(self.here, number)
+    def turn_to(self, number: Expr, among: tuple[Name, ...] | None) -> Step:
+        return nodes.TurnTo(self.here, number, among=among or ())
+
+    def visit(self, stage: Token) -> Step:
+        return nodes.Visit(self.here, name_of(stage))
+
+    def go_back(self) -> Step:
+        return nodes.GoBack(self.here)
 
     def if_(self, condition: Expr, body: Block) -> nodes.If:
         return nodes.If(self.here, (nodes.Branch(self.here, condition, body),))
@@ -86,6 +115,9 @@ class StatementBuilder(ExpressionBuilder):
     def while_(self, condition: Expr, body: Block) -> Step:
         return nodes.While(self.here, condition, body)
 
+    def each(self, name: Token, group: Token, body: Block) -> Step:
+        return nodes.Each(self.here, name_of(name), name_of(group), body)
+
     def stop(self) -> Step:
         return nodes.Stop(self.here)
 
@@ -109,7 +141,7 @@ class StatementBuilder(ExpressionBuilder):
     or_picks = or_pick
 
     def roll(self, may_pick: bool | None, value: Expr, rows: Token) -> nodes.Roll:
-        return nodes.Roll(self.here, value, rows.value, bool(may_pick))
+        return nodes.Roll(self.here, value, with_hundred(value, rows.value), bool(may_pick))
 
     def look_up(self, value: Expr, rows: Token) -> Step:
         return nodes.Roll(self.here, value, rows.value)
@@ -136,6 +168,8 @@ class StatementBuilder(ExpressionBuilder):
         return nodes.Range(self.here, number, number)
 
     def between(self, low: int, high: int) -> nodes.Key:
+        if 0 == high < low <= 100 and re.search(r"(?<![0-9])00$", self.here.text):
+            high = 100
         if low > high:
             raise refuse(self.here, "This range runs backwards.", f"Write `{high}..{low}`.")
         return nodes.Range(self.here, low, high)
@@ -149,39 +183,110 @@ class StatementBuilder(ExpressionBuilder):
     def named_key(self, name: Token) -> nodes.Key:
         return name_of(name)
 
+    # Decks
+
+    def card(self, count: Expr, text: Token | None, body: Block | None) -> nodes.Card:
+        return nodes.Card(self.here, count, text_of(text), body or ())
+
+    def draw(self, deck: Token) -> Step:
+        return nodes.Draw(self.here, name_of(deck))
+
+    def shuffle(self, deck: Token) -> Step:
+        return nodes.Shuffle(self.here, name_of(deck))
+
+    # Questions
+
+    def question(self, text: Token, bounds: tuple[Expr, Expr]) -> Expr:
+        return nodes.Ask(self.here, text.value, *bounds)
+
+    def riddle(self, text: Token, rows: Token) -> Step:
+        *answers, last = rows.value
+        for answer in answers:
+            if not answer.words:
+                raise refuse(answer.span, "`else` must be a riddle's last row.", "Move it down.")
+        if last.words:
+            message = "This riddle does not say what happens after a wrong answer."
+            raise refuse(self.here, message, "Add a last row, such as `else -> pecked`.")
+        if not answers:
+            message = "This riddle has no right answer."
+            raise refuse(
+                self.here, message, 'Above the `else`, add a row like `"candle" -> stair`.'
+            )
+        return nodes.Riddle(self.here, text.value, tuple(answers), last.body)
+
+    def answer(self, *parts: Any) -> nodes.Answer:
+        *words, body = parts
+        for word in words:
+            if isinstance(word, Token) and not all(type(part) is str for part in word.value.parts):
+                message = "An answer is just the words that the reader types."
+                raise refuse(word.span, message, "Take out the braces or the stars.")
+        typed = tuple(word.value.plain if isinstance(word, Token) else word for word in words)
+        return nodes.Answer(self.here, typed, body or ())
+
+    def else_answer(self, body: Block | None) -> nodes.Answer:
+        return nodes.Answer(self.here, (), body or ())
+
     # Choices
 
-    def choose(self, options: Token) -> nodes.Choose:
-        return nodes.Choose(self.here, options.value)
+    def picking(self, count: Expr) -> Fields:
+        return {"count": count}
 
-    def choose_from(self, menu: Token, arguments: Arguments) -> nodes.ChooseFrom:
-        return nodes.ChooseFrom(self.here, name_of(menu), arguments or ())
+    def secretly(self) -> Fields:
+        return {"secretly": True}
+
+    def choose(self, picking: Fields, options: Token) -> nodes.Choose:
+        return nodes.Choose(self.here, options.value, **picking or {})
+
+    def choose_from(self, picking: Fields, menu: Token, arguments: Arguments) -> nodes.ChooseFrom:
+        return nodes.ChooseFrom(self.here, name_of(menu), arguments or (), **picking or {})
 
     def option(
         self,
+        hidden: bool | None,
         command: str | None,
-        target: Name | nodes.Foe | None,
+        aim: tuple[Name | nodes.Foe, nodes.Member | None] | None,
         label: Token,
-        once: bool | None,
+        how_often: tuple[bool, Expr | None] | None,
         condition: tuple[Expr, Text | None] | None,
         body: Block | None,
     ) -> nodes.Option:
         test, refusal = condition or (None, None)
+        target, among = aim or (None, None)
+        once, cooldown = how_often or (False, None)
         return nodes.Option(
-            self.here, command, target, label.value, bool(once), test, refusal, body or ()
+            self.here,
+            command,
+            target,
+            label.value,
+            once,
+            test,
+            refusal,
+            body or (),
+            among,
+            cooldown,
+            bool(hidden),
         )
+
+    def hidden(self) -> bool:
+        return True
 
     def command(self, *words: Token) -> str:
         return " ".join(word.key for word in words)
 
-    def target(self, name: Token) -> Name:
-        return name_of(name)
+    def target(self, name: Token, among: nodes.Member | None) -> tuple[Name, nodes.Member | None]:
+        if among and among.high is None and type(among.low) is not Name:
+            message = "After `in` comes a range of numbers, or the name of a group."
+            raise refuse(among.span, message, "Write `@stake in 1..coins` or `@ware in wares`.")
+        return name_of(name), among
 
-    def foe_target(self) -> nodes.Foe:
-        return nodes.Foe(self.here)
+    def foe_target(self) -> tuple[nodes.Foe, None]:
+        return nodes.Foe(self.here), None
 
-    def once(self) -> bool:
-        return True
+    def once(self) -> tuple[bool, None]:
+        return True, None
+
+    def cooldown(self, turns: Expr) -> tuple[bool, Expr]:
+        return False, turns
 
     def condition(self, test: Expr, refusal: Token | None) -> tuple[Expr, Text | None]:
         return test, text_of(refusal)
@@ -195,8 +300,23 @@ class StatementBuilder(ExpressionBuilder):
             raise refuse(Span(line, start, end + 1), "`=+` could mean two things.", hint)
         return mark.key
 
-    def assign(self, target: Place, operator: Any, value: Expr) -> Step:
-        return nodes.Assign(self.here, target, operator, value)
+    def assign(
+        self, target: Place, operator: Any, value: Expr, turns: Expr | None = None
+    ) -> nodes.Assign:
+        return nodes.Assign(self.here, target, operator, value, turns)
+
+    brief_change = assign
+
+    def turns(self, count: Expr) -> Expr:
+        return count
+
+    def full(self, bar: Expr) -> Expr:
+        line, start, _ = self.here
+        word = Span(line, start, start + len("full"))
+        return nodes.Call(self.here, Name(word, "full", word.text), (bar,))
+
+    def with_(self, *parts: Any) -> Step:
+        return nodes.With(self.here, parts[:-1], parts[-1])
 
     def swap(self, first: Place, second: Place) -> Step:
         return nodes.Swap(self.here, first, second)
@@ -212,6 +332,9 @@ class StatementBuilder(ExpressionBuilder):
 
     def drop(self, amount: Expr | None, item: Token) -> Step:
         return nodes.Drop(self.here, amount, name_of(item))
+
+    def drop_any(self, amount: Expr, group: Token | None) -> Step:
+        return nodes.DropAny(self.here, amount, name_of(group) if group else None)
 
     def give(self, amount: Expr | None, item: Token, other: Expr) -> Step:
         return nodes.Give(self.here, amount, name_of(item), other, take=False)
@@ -245,11 +368,17 @@ class StatementBuilder(ExpressionBuilder):
     def player_rolls_on(self, player: Expr, *rest: Any) -> Step:
         return nodes.As(self.here, player, (self.roll_on(*rest),))
 
-    def player_chooses(self, player: Expr, options: Token) -> Step:
-        return nodes.As(self.here, player, (self.choose(options),))
+    def player_chooses(self, player: Expr, *rest: Any) -> Step:
+        return self._chooses(player, self.choose(*rest))
 
     def player_chooses_from(self, player: Expr, *rest: Any) -> Step:
-        return nodes.As(self.here, player, (self.choose_from(*rest),))
+        return self._chooses(player, self.choose_from(*rest))
+
+    def _chooses(self, player: Expr, choice: nodes.Choose | nodes.ChooseFrom) -> Step:
+        if choice.secretly:
+            message = "In a secret choice every player picks, so it names no one."
+            raise refuse(self.here, message, "Write `choose secretly`.")
+        return nodes.As(self.here, player, (choice,))
 
     def ends_word(self, word: Token) -> str:
         return word.key.removesuffix("s")

@@ -309,7 +309,10 @@ class Use(Node):
 
 @node
 class Override(Node):
+    """`old_title` is set where an `about` text gets a new heading."""
+
     declaration: Declaration
+    old_title: Text | None = None
 
 
 @node
@@ -319,11 +322,29 @@ class Remove(Node):
 
 
 @node
+class Column(Node):
+    """One column of the `values by` tables: each value's name, with its cell."""
+
+    name: Name
+    cells: tuple[MonsterStat, ...]
+
+
+@node
+class TableDice(Node):
+    """What a table is rolled with."""
+
+    value: Expr
+
+
+Entry = Row | Option | Card | NamedValue | MonsterStat | Column | TableDice
+
+
+@node
 class Edit(Node):
-    """For `remove`, only the keys, the command or the label of `entry` matter."""
+    """For `remove`, only what names `entry` matters: its keys, command, label or name."""
 
     action: Literal["add", "override", "remove"]
-    entry: Row | Option
+    entry: Entry
 
 
 @node

@@ -1,6 +1,7 @@
 """Load `grammar/gb.lark` as an LALR parser that builds our nodes."""
 
 import hashlib
+import re
 import sys
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,20 +13,6 @@ import platformdirs
 from gbdsl.files import data_folder
 from gbdsl.syntax.build_declarations import Builder
 
-# The terminal for a run of indented lines, and the rule by which each of those is read.
-BLOCKS = {
-    "STATEMENTS": "statement",
-    "ROWS": "row",
-    "OPTIONS": "option",
-    "OUTCOMES": "outcome",
-    "BANDS": "band",
-    "VALUE_ROWS": "value_row",
-    "GRID_ROWS": "grid_row",
-    "EDITS": "edit",
-    "NAMED_VALUES": "named_values",
-    "MONSTER_STATS": "monster_stats",
-}
-
 
 @dataclass(frozen=True)
 class Grammar:
@@ -33,21 +20,25 @@ class Grammar:
     builder: Builder
     # Each keyword and mark, with the name of its terminal.
     terminals: dict[str, str]
+    # Each terminal for a run of indented lines, with the rule by which each of those is read.
+    blocks: dict[str, str]
 
 
 @cache
 def grammar() -> Grammar:
     source = (data_folder("grammar") / "gb.lark").read_text(encoding="utf-8")
+    blocks = {f"{rule}_LINES": rule.lower() for rule in re.findall(r"(\w+)_LINES", source)}
     builder = Builder()
     parser = lark.Lark(
         source,
         parser="lalr",
         lexer="basic",
-        start=["declaration", "shown", *BLOCKS.values()],
+        start=["declaration", "shown", *blocks.values()],
         transformer=builder,
         cache=_cache_file(source),
     )
-    return Grammar(parser, builder, {each.pattern.value: each.name for each in parser.terminals})
+    terminals = {each.pattern.value: each.name for each in parser.terminals}
+    return Grammar(parser, builder, terminals, blocks)
 
 
 def _cache_file(source: str) -> str | bool:

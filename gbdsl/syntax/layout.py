@@ -38,7 +38,7 @@ def outline(lines: list[Line], diagnostics: list[Diagnostic]) -> list[Entry]:
     for line in lines:
         fault = _control_character(line)
         words = line.text.lstrip()
-        if not words or words[0] == "#":
+        if not words or words[0] in "#＃":
             line.comment = words.rstrip()
             after_blank = after_blank or not words
             diagnostics += [fault] if fault else []

@@ -14,9 +14,9 @@ from lark.parsers.lalr_parser_state import ParseConf, ParserState
 from gbdsl.diagnostics import GameError, Line, Span, error
 from gbdsl.syntax import mistakes, nodes, tree
 from gbdsl.syntax.build_expressions import Cursor
-from gbdsl.syntax.grammar import BLOCKS, grammar
+from gbdsl.syntax.grammar import grammar
 from gbdsl.syntax.texts import parts_of, pieces_of
-from gbdsl.syntax.tokens import RESERVED, Token, scan
+from gbdsl.syntax.tokens import DICE_OF, DICE_WORD, RESERVED, Token, scan
 
 MOST_EXPRESSION_LEVELS = 200
 MOST_READINGS = 300
@@ -27,6 +27,8 @@ BY_KIND = {
     "seat": "SEAT",
     "prose": "PROSE",
 }
+# After these, a word that may be a keyword or a name is likelier to be the keyword.
+BEFORE_KEYWORDS = frozenset([":", ";", "choose", "chooses", "change"])
 EXPRESSIONS = frozenset(get_args(nodes.Expr))
 
 # There is one builder, and it follows one line at a time.
@@ -67,7 +69,7 @@ class Reading:
 
     def awaited_block(self) -> str | None:
         choices = self.choices()
-        return next((terminal for terminal in BLOCKS if terminal in choices), None)
+        return next((terminal for terminal in self.grammar.blocks if terminal in choices), None)
 
 
 def read_line(line: Line, tokens: list[Token], rule: str) -> tuple[Reading, Any]:
@@ -150,6 +152,13 @@ def _terminals(tokens: list[Token], index: int, choices: Container[str]) -> tupl
     if token.kind in BY_KIND:
         return (BY_KIND[token.kind],)
 
+    if token.kind == "word" and "d" in token.key:
+        if "DICE" in choices and DICE_WORD.fullmatch(token.key):
+            return ("DICE",) if token.key[0] != "d" else ("DICE", "NAME")
+        bracket = token.span.source.text[token.span.end : token.span.end + 1] in ("(", "（")
+        if "DICE_OF" in choices and bracket and DICE_OF.fullmatch(token.key):
+            return ("DICE_OF",) if token.key != "d" else ("DICE_OF", "NAME")
+
     keyword = grammar().terminals.get(token.key, "UNKNOWN")
     if token.kind == "word" and "LABEL" in choices:
         return ("LABEL",)
@@ -160,7 +169,7 @@ def _terminals(tokens: list[Token], index: int, choices: Container[str]) -> tupl
     if "NAME" not in choices:
         return (keyword,)
 
-    if index > 0 and tokens[index - 1].key not in (":", ";"):
+    if index > 0 and tokens[index - 1].key not in BEFORE_KEYWORDS:
         return ("NAME", keyword)
     if index + 1 < len(tokens) and tokens[index + 1].key in ("=", "+=", "-=", "."):
         return ("NAME",)

@@ -31,6 +31,27 @@ MEANT = {
     "x": ["*"],
     "have": ["has"],
 }
+# How lines of these rules start, as no statement does.
+LINE_SHAPES = {
+    "option": rf"(hidden\s+)?[!@{QUOTES}]",
+    "card": r"\S+\s+cards?\b",
+    "row": r"-?[0-9]|else\b",
+    "answer": rf"[{QUOTES}0-9]|else\b",
+}
+BLOCKS_BY_OPENING = {
+    "bands": "band",
+    "values": "value_row",
+    "grid": "grid_row",
+    "deck": "card",
+    "change": "edit",
+    "change values": "column_edit",
+    "change deck": "card_edit",
+    **dict.fromkeys(["change stat", "change option", "change group"], "name_edit"),
+    **dict.fromkeys(["change monster", "change item", "change hand"], "stat_edit"),
+    **dict.fromkeys(["monster", "item", "hand"], "monster_stats"),
+    **dict.fromkeys(["stat", "option"], "named_values"),
+    **dict.fromkeys(["group", "continues"], "names"),
+}
 DESCRIPTIONS = {
     "NAME": "a name",
     "LABEL": "a name",
@@ -63,15 +84,23 @@ class Refusal:
     @property
     def opening(self) -> int:
         """Where the statement starts in which the parser stopped."""
-        if self.rule == "shown":
+        if self.rule == "shown" or self.is_listing:
             return 0
         marks = [at for at in range(self.index) if self.tokens[at].key in (":", ";")]
         return marks[-1] + 1 if marks and marks[-1] + 1 < len(self.tokens) else 0
 
     @property
+    def is_listing(self) -> bool:
+        """Whether a colon in this line leads to names or values, and not to statements."""
+        if self.rule != "declaration":
+            return self.rule in ("grid_row", "column_edit")
+        words = [token.key for token in self.tokens]
+        word = next((each for each in words if each not in ("override", "hidden", "shared")), "")
+        return word in BLOCKS_BY_OPENING
+
+    @property
     def in_statement(self) -> bool:
-        inline = self.opening > 0 and self.tokens[0].key != "monster" and self.rule != "grid_row"
-        return self.rule == "statement" or inline
+        return self.rule == "statement" or self.opening > 0
 
 
 def explain(tokens: list[Token], index: int, accepted: set[str], rule: str) -> Diagnostic:
@@ -256,14 +285,20 @@ def _describe(accepted: set[str]) -> str:
     return listed(words, "or") or "the end of the line"
 
 
-def empty_block(tokens: list[Token], terminal: str) -> Diagnostic:
-    what = {"ROWS": "rows", "OPTIONS": "options"}.get(terminal, "lines")
+def empty_block(tokens: list[Token], rule: str) -> Diagnostic:
+    what = f"{rule}s" if rule in ("row", "option", "answer", "card") else "lines"
     hint = f"Write its {what} below it, indented further than this line."
     return _syntax(tokens[0].span.to(tokens[-1].span), "Nothing is indented under this line.", hint)
 
 
-def unasked_block(tokens: list[Token], accepted: set[str], first_child: Span) -> Diagnostic:
-    if ":" in accepted:
+def unasked_block(
+    tokens: list[Token], accepted: set[str], first_child: Span, rule: str
+) -> Diagnostic:
+    if rule in LINE_SHAPES and re.match(LINE_SHAPES[rule], first_child.text.lower()):
+        message = f"This {rule} is indented further than the {rule} above it."
+        return _syntax(first_child, message, "Line it up with the line above.")
+    is_declaration = first_child.text.lower().partition(" ")[0] in DECLARATION_FORMS
+    if ":" in accepted and not (rule == "declaration" and is_declaration):
         line, _, end = tokens[-1].span
         return _missing_colon(Span(line, end, end))
     if len(tokens) > 2 and tokens[-2].key == "->":
@@ -279,17 +314,18 @@ def unasked_block(tokens: list[Token], accepted: set[str], first_child: Span) ->
 def guess_block(header: str, first_child: str, rule: str) -> str:
     """How to read the lines under a line that could not be read, to find their mistakes too."""
     opening = re.sub(r"^\s*(override\s+)?", "", header.lower()).partition(" ")[0]
-    by_word = {"bands": "band", "values": "value_row", "grid": "grid_row", "change": "edit"}
-    if opening in by_word and rule == "declaration":
-        return by_word[opening]
+    if rule == "declaration":
+        second = " ".join(header.lower().split()[:2])
+        if guess := BLOCKS_BY_OPENING.get(second) or BLOCKS_BY_OPENING.get(opening):
+            return guess
+    if opening == "ask":
+        return "answer"
 
     child = first_child.strip().lower()
-    if rule == "declaration" and opening in ("monster", "stat", "option"):
-        return "monster_stats" if opening == "monster" else "named_values"
     if rule == "declaration" and child.partition(" ")[0] in DECLARATION_FORMS:
         return rule
-    if child[0] in f"!@{QUOTES}":
+    if re.match(LINE_SHAPES["option"], child):
         return "option"
-    if re.match(r"-?[0-9]|else\b", child) or opening == "look":
+    if re.match(LINE_SHAPES["row"], child) or opening == "look":
         return "row"
     return "outcome" if re.match(r"(winner|tie)\s*(:|->)", child) else "statement"

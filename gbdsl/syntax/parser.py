@@ -9,12 +9,15 @@ from gbdsl.runtime.values import fold_stage
 from gbdsl.syntax import mistakes, nodes
 from gbdsl.syntax.blocks import join_statements
 from gbdsl.syntax.declarations import TopLevel
-from gbdsl.syntax.grammar import BLOCKS
+from gbdsl.syntax.dice_words import with_dice
+from gbdsl.syntax.grammar import grammar
 from gbdsl.syntax.layout import Entry, outline, split_lines
 from gbdsl.syntax.line_parser import accepted, limit_depth, read_expression, read_line
 from gbdsl.syntax.tokens import LETTER, Token, scan
 
 MOST_MISTAKES = 100
+# Without one of their lines, these blocks would only draw false complaints.
+WHOLE_LISTS = ("band", "grid_row", "names", "named_values", "monster_stats", "answer")
 
 
 @dataclass
@@ -68,7 +71,7 @@ def parse(text: str, file: str, cache: ParseCache | None = None) -> Parsed:
 
 def parse_expression(text: str, file: str = "<expression>") -> nodes.Expr:
     """Raises GameError."""
-    return read_expression(Span(Line(file, 1, text), 0, len(text)))
+    return with_dice(read_expression(Span(Line(file, 1, text), 0, len(text))), set())
 
 
 def classified_tokens(text: str, file: str) -> dict[int, list[Token]]:
@@ -81,8 +84,12 @@ def classified_tokens(text: str, file: str) -> dict[int, list[Token]]:
 
 def _top_level_blocks(texts: list[str]) -> list[tuple[str, ...]]:
     starts = [0]
-    starts += [at for at, text in enumerate(texts) if at and text[:1].strip() not in ("", "#")]
+    starts += [at for at, text in enumerate(texts) if at and text[:1].strip() not in "#＃"]
     return [tuple(texts[a:b]) for a, b in zip(starts, [*starts[1:], len(texts)], strict=True)]
+
+
+def _opens_rule(tokens: list[Token]) -> bool:
+    return tokens[tokens[0].key == "override"].key == "rule"
 
 
 class _BlockParser:
@@ -110,15 +117,17 @@ class _BlockParser:
                 if read is None:
                     terminal = reading.awaited_block() or ""
                     if not children:
-                        raise GameError(mistakes.empty_block(tokens, terminal))
+                        raise GameError(mistakes.empty_block(tokens, grammar().blocks[terminal]))
                     children = []
-                    lines = self._block(entry.children, BLOCKS[terminal])
+                    inner = grammar().blocks[terminal]
+                    in_rule = rule == "declaration" and _opens_rule(tokens)
+                    lines = self._block(entry.children, inner, in_rule)
                     if lines is not None:
                         reading.feed_mark(terminal, lines)
                         read = reading.feed_mark("$END")
                 elif children:
                     after = accepted(entry.line, tokens, [each.type for each in tokens], rule)
-                    raise GameError(mistakes.unasked_block(tokens, after, children[0].span))
+                    raise GameError(mistakes.unasked_block(tokens, after, children[0].span, rule))
                 if read is not None:
                     limit_depth(read, tokens)
                     return read
@@ -128,16 +137,16 @@ class _BlockParser:
         self.parsed.unread_words.update(map(fold_stage, re.findall(f"{LETTER}+", entry.line.text)))
         if children:
             inner = mistakes.guess_block(entry.line.text, children[0].line.text, rule)
-            self._block(children, inner)
+            self._block(children, inner, in_rule=True)
             for child in children:
                 self.parsed.unread_words.update(map(fold_stage, child.line.text.split()[:2]))
         return None
 
-    def _block(self, entries: list[Entry], rule: str) -> tuple[Any, ...] | None:
+    def _block(self, entries: list[Entry], rule: str, in_rule: bool) -> tuple[Any, ...] | None:
         """None if what is left could only mislead."""
         lines = [(self._entry(entry, rule), entry.after_blank) for entry in entries]
         if rule == "statement":
-            return join_statements(lines, self.diagnostics)
+            return join_statements(lines, self.diagnostics, in_rule)
 
         read = tuple(each for each, _ in lines if each is not None)
         if rule == "row":
@@ -145,7 +154,7 @@ class _BlockParser:
                 if not row.keys:
                     message = "`else` must be the last row of its table."
                     self.diagnostics.append(error("syntax", row.span, message, "Move it down."))
-        if rule in ("band", "grid_row", "named_values", "monster_stats") and len(read) < len(lines):
+        if rule in WHOLE_LISTS and len(read) < len(lines):
             for entry in entries:
                 self.parsed.unread_words.update(map(fold_stage, entry.line.text.split()[:1]))
             return None

@@ -11,8 +11,15 @@ from gbdsl.syntax import nodes
 from gbdsl.syntax.tokens import QUOTES
 
 MOST_TEXT_LEVELS = 20
-MARK = re.compile(rf"\\[{re.escape(string.punctuation)}{QUOTES}]|\*+|[{{}}|]")
-CONDITIONAL = re.compile(r"\{\s*if\b([^:{}]*):", re.IGNORECASE)
+MARK = re.compile(rf"\\[{re.escape(string.punctuation)}{QUOTES}]|\*+|[{{}}|｜]")
+HEAD = re.compile(
+    r"\{\s*(?:(?P<one_of>one\s+of\s*)|(?P<if>if\b)?(?P<value>[^:：{}]*))[:：]", re.IGNORECASE
+)
+# Thai, Lao, Myanmar and Khmer; then Chinese and Japanese, with their punctuation. Not Korean.
+UNSPACED = re.compile(
+    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u312f\u3190-\u9fff\uf900-\ufaff"
+    "\ufe30-\ufe4f\uff00-\uff9f\U00020000-\U0003ffff]"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,13 +34,26 @@ ReadExpression = Callable[[Span], nodes.Expr]
 
 
 def pieces_of(span: Span, read: ReadExpression) -> list[Piece]:
-    return _read(span.source, span.start, span.end, read, 0)[0]
+    return _read(span.source, span.start, span.end, read, 0, "")[0]
+
+
+def space_between(above: list[Piece], below: list[Piece]) -> str:
+    """What joins two lines of a paragraph. Some scripts put no spaces between their words."""
+    edges = [
+        next((piece[at] for piece in pieces if isinstance(piece, str) and piece), " ")
+        for pieces, at in ((above[::-1], -1), (below, 0))
+    ]
+    if edges[0].isascii() and edges[1].isascii():
+        return " "
+    unspaced = [bool(UNSPACED.match(edge)) for edge in edges]
+    beside_mark = any(unicodedata.category(edge)[0] == "P" for edge in edges)
+    return "" if all(unspaced) or (any(unspaced) and beside_mark) else " "
 
 
 def _read(
-    line: Line, start: int, end: int, read: ReadExpression, level: int
+    line: Line, start: int, end: int, read: ReadExpression, level: int, stops: str
 ) -> tuple[list[Piece], int]:
-    """Within an `{if}`, stops at the `|` or `}` that ends this part."""
+    """Gives the pieces up to the first mark that is in `stops`, and where that mark is."""
     pieces: list[Piece] = []
     while mark := MARK.search(line.text, start, end):
         pieces.append(line.text[start : mark.start()])
@@ -43,7 +63,7 @@ def _read(
             pieces.append(part)
         elif mark[0][0] == "*":
             pieces.append(Stars(Span(line, *mark.span())))
-        elif level and mark[0] in "|}":
+        elif mark[0] in stops:
             return pieces, mark.start()
         else:
             pieces.append(mark[0][-1])
@@ -54,32 +74,54 @@ def _read(
 def _braces(rest: Span, read: ReadExpression, level: int) -> tuple[nodes.TextPart, int]:
     line, start, end = rest
     brace = Span(line, start, start + 1)
-    literal = "To print a brace, write `\\{`."
 
-    conditional = CONDITIONAL.match(line.text, start, end)
-    if conditional is None:
+    head = HEAD.match(line.text, start, end)
+    if head is None:
         close = line.text.find("}", start, end)
         if close < 0 or not line.text[start + 1 : close].strip():
             message = "A `{` starts a value to show, such as `{gold}`, but none is closed here."
-            raise GameError(error("syntax", brace, message, literal, replacement="\\{"))
+            hint = "To print a brace, write `\\{`."
+            raise GameError(error("syntax", brace, message, hint, replacement="\\{"))
         value = read(Span(line, start + 1, close))
         return nodes.Shown(Span(line, start, close + 1), value), close + 1
 
     if level >= MOST_TEXT_LEVELS:
         message = f"Conditions are nested more than {MOST_TEXT_LEVELS} deep in this text."
         raise GameError(error("limit", brace, message, "Use `if` statements around the prose."))
-    condition = read(Span(line, *conditional.span(1)))
-    then, close = _read(line, conditional.end(), end, read, level + 1)
-    otherwise: list[Piece] = []
-    if close < end and line.text[close] == "|":
-        otherwise, close = _read(line, close + 1, end, read, level + 1)
-    if close == end or line.text[close] != "}":
+    tested = None if head["one_of"] else read(Span(line, *head.span("value")))
+    texts, close = _alternatives(Span(line, head.end() - 1, end), read, level + 1)
+    span = Span(line, start, close + 1)
+
+    if head["if"] and tested:
+        if 1 <= len(texts) <= 2:
+            otherwise = texts[1].parts if len(texts) == 2 else ()
+            return nodes.TextIf(span, tested, texts[0].parts, otherwise), close + 1
         message = "This `{if` needs a closing `}` on the same line."
         hint = "Write it like `{if has rope: You climb. | You wait.}`."
-        raise GameError(error("syntax", brace, message, hint))
+    elif tested:
+        if len(texts) == 2:
+            return nodes.Counted(span, tested, *texts), close + 1
+        message = "After a number and a colon come the words for one, a `|`, and those for many."
+        hint = "Write it like `{coins: coin | coins}`. To print a brace, write `\\{`."
+    else:
+        if len(texts) >= 2:
+            return nodes.OneOf(span, tuple(texts)), close + 1
+        message = "This `{one of` needs two or more texts, and a closing `}` on the same line."
+        hint = "Write it like `{one of: A gull laughs. | A cart rattles by.}`."
+    raise GameError(error("syntax", brace, message, hint))
 
-    span = Span(line, start, close + 1)
-    return nodes.TextIf(span, condition, _trimmed(then), _trimmed(otherwise)), close + 1
+
+def _alternatives(rest: Span, read: ReadExpression, level: int) -> tuple[list[nodes.Text], int]:
+    """The texts from a colon to its `}`, and where that is. There are none if it is missing."""
+    line, at, end = rest
+    # A full-width bar is just text, unless the colon is full-width too.
+    stops = "|}" if line.text[at] == ":" else "|｜}"
+    texts = []
+    while at < end and line.text[at] != "}":
+        pieces, close = _read(line, at + 1, end, read, level, stops)
+        texts.append(nodes.Text(Span(line, at + 1, close), _trimmed(pieces)))
+        at = close
+    return texts if at < end else [], at
 
 
 def _trimmed(pieces: list[Piece]) -> tuple[nodes.TextPart, ...]:
@@ -92,6 +134,8 @@ def _trimmed(pieces: list[Piece]) -> tuple[nodes.TextPart, ...]:
 
 def parts_of(pieces: list[Piece]) -> tuple[nodes.TextPart, ...]:
     """Pair the stars. Those with no partner stay stars."""
+    if len(pieces) == 1 and isinstance(pieces[0], str):
+        return (unicodedata.normalize("NFC", pieces[0]),) if pieces[0] else ()
     pieces = [piece for piece in pieces if piece != ""]
     done: list[nodes.TextPart] = []
     # For one star and for two: where in `done` the open emphasis starts.

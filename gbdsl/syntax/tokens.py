@@ -1,20 +1,28 @@
 """Cut one line into words, numbers, dice, texts and marks."""
 
 import re
+import string
 import unicodedata
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from gbdsl.diagnostics import GameError, Line, Span, error
+from gbdsl.dice.die import DIE_NOTATION
 from gbdsl.runtime.values import fold
 
 RESERVED = frozenset(
     ["and", "or", "not", "in", "if", "has", "visited", "true", "false", "you", "foe"]
 )
 
+DIGITS = "0123456789０１２３４５６７８９"
 DASHES = "\u2010\u2011\u2012\u2013\u2014\u2212"
 QUOTES = '"\u201c\u201d\u201e'
 PLAIN_MARKS = str.maketrans({**dict.fromkeys(DASHES, "-"), "\u2192": "->"})
+# Chinese and Japanese keyboards type these. The wide `_` is a letter, and stays one.
+FULL_WIDTH = str.maketrans(
+    {chr(ord(mark) + 0xFEE0): mark for mark in string.punctuation if mark != "_"}
+    | {"、": ",", "。": "."}
+)
 
 # `\w` leaves out combining marks, which many scripts need in every word.
 LETTER = rf"(?:\w|[^\x00-\x7f\s{DASHES}{QUOTES}\u2192])"
@@ -22,7 +30,7 @@ DASH = f"[-{DASHES}]"
 TOKEN = re.compile(
     rf"""\s*(?:
         (?P<dice>[0-9]*d(?:[0-9]+|%|\[[^\]]*\]|(?<=[0-9]d)f)
-            (?:!(?!=)[0-9]*)?(?:k[hl][0-9]+)?(?:s[0-9]+)?(?!{LETTER}))
+            (?:r[or]?[0-9]+)?(?:!(?!=)[0-9]*)?(?:[kd][hl]?[0-9]*)?(?:s[0-9]+)?(?!{LETTER}))
       | (?P<decimal>[0-9]+\.[0-9]+)
       | (?P<word>{LETTER}+)
       | (?P<text>[{QUOTES}])
@@ -31,7 +39,11 @@ TOKEN = re.compile(
     )""",
     re.VERBOSE | re.IGNORECASE,
 )
-PLAIN_TEXT = re.compile(r'"(?:[^"\\]|\\.)*+"')
+PLAIN_TEXT = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|＂[^＂\\]*(?:\\.[^＂\\]*)*＂')
+# Only these dice are reserved. Other words that are shaped like dice may be declared as names.
+RESERVED_DICE = re.compile(r"[0-9]*d(?:[0-9]+|f)(?:k[hl][0-9]+)?(?:s[0-9]+)?|.*[%!\[].*")
+DICE_WORD = re.compile(rf"[0-9]*(?!df){DIE_NOTATION.pattern}|[0-9]+df.*")
+DICE_OF = re.compile(r"[0-9]*d")
 
 TokenKind = Literal["word", "number", "decimal", "dice", "seat", "text", "prose", "mark", "block"]
 SEATS = frozenset(f"p{number}" for number in range(1, 9))
@@ -54,7 +66,7 @@ class Token:
 
 def scan(line: Line, start: int = 0, end: int | None = None) -> list[Token]:
     """The tokens of a whole line, or of the part between a text's braces."""
-    text = line.text
+    text = line.text if line.text.isascii() else line.text.translate(FULL_WIDTH)
     whole = end is None
     end = len(text.rstrip()) if end is None else end
     tokens: list[Token] = []
@@ -63,7 +75,7 @@ def scan(line: Line, start: int = 0, end: int | None = None) -> list[Token]:
         group = found.lastgroup or ""
         first, start = found.span(group)
         if group == "comment" and whole:
-            line.comment = text[first:end]
+            line.comment = line.text[first:end]
             break
         if group == "text":
             start = _closing_quote(line, first, end)
@@ -78,7 +90,8 @@ def scan(line: Line, start: int = 0, end: int | None = None) -> list[Token]:
 
 def _token(group: str, written: str, span: Span) -> Token:
     if group == "dice":
-        return Token("dice", written.lower().translate(PLAIN_MARKS), span)
+        key = written.lower().translate(PLAIN_MARKS)
+        return Token("dice" if RESERVED_DICE.fullmatch(key) else "word", key, span)
     if group == "decimal":
         return Token("decimal", written, span)
     if group != "word":
@@ -86,9 +99,9 @@ def _token(group: str, written: str, span: Span) -> Token:
 
     if not written.isascii():
         _check_letters(span)
-    elif written.isdigit():
-        return Token("number", written, span)
     key = fold(written)
+    if not key.strip(DIGITS):
+        return Token("number", key, span)
     return Token("seat" if key in SEATS else "word", key, span)
 
 
@@ -98,7 +111,7 @@ def _check_letters(span: Span) -> None:
         if f"a{letter}".isidentifier() or letter in "\u200c\u200d":
             continue
         name = unicodedata.name(letter, f"U+{ord(letter):04X}").lower()
-        plain = {"×": "*", "÷": "/", "≥": ">=", "≤": "<=", "≠": "!=", "…": "..", "：": ":"}
+        plain = {"×": "*", "÷": "/", "≥": ">=", "≤": "<=", "≠": "!=", "…": ".."}
         fix = plain.get(letter, '"' if letter in "‘’«»" else None)
         hint = f"Type `{fix}` in its place." if fix else "Delete it, or move it into the prose."
         message = f"The character `{letter}` ({name}) can only stand in prose or in quotes."

@@ -1,9 +1,9 @@
 """What all nodes share. Two trees are equal when they differ only in layout."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field, fields
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, fields, replace
 from functools import cache
-from typing import TypeVar, dataclass_transform
+from typing import Any, TypeVar, cast, dataclass_transform
 
 from gbdsl.diagnostics import Span
 
@@ -12,9 +12,10 @@ T = TypeVar("T")
 
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
 def node(cls: type[T]) -> type[T]:
-    # Each method that `dataclass` writes is compiled at every start, so `Node` has the shared ones.
+    # Each method that `dataclass` writes is compiled at every start, so `Node` has the shared ones,
+    # and it is left to mypy to keep nodes frozen.
     cls.__doc__ = cls.__doc__ or cls.__name__
-    return dataclass(frozen=True, slots=True, eq=False, repr=False)(cls)
+    return dataclass(slots=True, eq=False, repr=False)(cls)
 
 
 @node
@@ -53,6 +54,21 @@ def walk(*roots: Node) -> Iterator[Node]:
         current = waiting.pop()
         yield current
         waiting += reversed(children(current))
+
+
+def rewritten(within: T, change: Callable[[Node], Node | None]) -> T:
+    """Replace each outermost node for which `change` gives another. The rest is shared."""
+    new: Any = within
+    if isinstance(within, tuple):
+        items = tuple(rewritten(each, change) for each in within)
+        if any(item is not old for item, old in zip(items, within, strict=True)):
+            new = items
+    elif isinstance(within, Node) and (new := change(within)) is None:
+        held = {name: getattr(within, name) for name in field_names(within)}
+        changed = {name: rewritten(old, change) for name, old in held.items()}
+        is_same = all(changed[name] is old for name, old in held.items())
+        new = within if is_same else replace(within, **changed)
+    return cast(T, new)
 
 
 def field_names(of: Node) -> tuple[str, ...]:

@@ -120,7 +120,7 @@ def test_a_variant_may_override_its_own_bases_change(write):
     ],
 )
 def test_a_wrong_change_shows_the_base(write, line, code, words, base_line):
-    fault = only_fault(write(f'extends "base.gb"\n{line}\n'))
+    fault = only_fault(write(f'extends "base.gb"\n{line}\ngame "Mine"\n'))
     assert (fault.code, place(fault.span)[0]) == (code, "main.gb")
     assert words in fault.hint
     assert place(fault.related[0][0]) == ("base.gb", base_line)
@@ -157,7 +157,7 @@ def test_a_file_that_cannot_be_used(write, line, code):
 
 
 def test_a_link_out_of_the_folder_needs_the_flag(write, tmp_path):
-    write("", book__main='extends "link.gb"\n')
+    write("", book__main='extends "link.gb"\ngame "Mine"\n')
     (tmp_path / "book" / "link.gb").symlink_to(tmp_path / "base.gb")
     assert only_fault(tmp_path / "book" / "main.gb").code == "outside-folder"
     assert load(tmp_path / "book" / "main.gb", allow_outside=True).diagnostics == []
@@ -176,7 +176,7 @@ def test_includes_go_64_deep_and_no_deeper(write):
 
 def test_a_bundled_game_is_extended_by_name_and_its_locals_give_way(write):
     path = write(
-        "extends ring_fight\noverride option p2_hp = 7\nstat damage = 0  # allow: unused\n"
+        'extends ring_fight\noverride option p2_hp = 7\nstat damage = 0  # allow: unused\ngame "M"'
     )
     assert load(path).diagnostics == []
     assert start(path, *[10] * 5, *[1] * 5).stat("hp", "p2") == 7
