@@ -1,5 +1,7 @@
 """Import a book of 4,000 sections, in each format. The target is under 10 s of CPU time.
 
+Also import one sentence with many links, whose time must grow no faster than its length.
+
 python benchmarks/import_speed.py [SECTIONS]
 """
 
@@ -13,9 +15,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from books import WORDS
-from measure import measure
+from measure import Run, measure
 
 TARGET_SECONDS = 10
+LINKS_IN_A_SENTENCE = 2000
+# For four times as many links. Quadratic growth would give 16.
+MOST_GROWTH = 6
 
 
 class Form(NamedTuple):
@@ -53,18 +58,33 @@ def lines(form: Form, sections: int) -> Iterator[str]:
             yield form.link.format(row=row, words=" ".join(rng.choices(WORDS, k=4)), to=target)
 
 
+def imported(text: str) -> Run:
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(folder, "book.txt")
+        source.write_text(text, encoding="utf-8")
+        return measure([sys.executable, "-m", "gbdsl", "import", source, "--json"], cwd=folder)
+
+
+def long_sentence(links: int) -> str:
+    return f"Title\n\n1\n\nGo {'turn to 2 or ' * links}turn to 2.\n\n2\n\nTHE END\n"
+
+
 def main() -> None:
     sections = int(sys.argv[1]) if sys.argv[1:] else 4000
     slowest = 0.0
     for name, form in FORMS.items():
-        with tempfile.TemporaryDirectory() as folder:
-            source = Path(folder, "book.txt")
-            source.write_text("\n".join(lines(form, sections)), encoding="utf-8")
-            run = measure([sys.executable, "-m", "gbdsl", "import", source, "--json"], cwd=folder)
+        run = imported("\n".join(lines(form, sections)))
         if json.loads(run.stdout)["stages"] != sections:
             sys.exit(f"{name}: some sections were not imported")
         print(f"{name:20} {run.cpu:5.1f} s {run.peak_mb:5.0f} MB")
         slowest = max(slowest, run.cpu)
+
+    short, long = (imported(long_sentence(LINKS_IN_A_SENTENCE * times)).cpu for times in (1, 4))
+    print(
+        f"{LINKS_IN_A_SENTENCE} links in a sentence: {short:.1f} s; four times as many: {long:.1f} s"
+    )
+    if long > MOST_GROWTH * short:
+        sys.exit("The time for one sentence grows faster than its length.")
     if sections <= 4000 and slowest >= TARGET_SECONDS:
         sys.exit(f"Missed the target of {TARGET_SECONDS} s.")
 

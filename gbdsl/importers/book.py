@@ -160,6 +160,16 @@ def targets(steps: list[Step]) -> list[str]:
     return [step.key for step in all_steps(steps) if isinstance(step, Jump)]
 
 
+def reachable(starts: set[str], onward: dict[str, list[str]]) -> set[str]:
+    found = set(starts)
+    waiting = list(found)
+    while waiting:
+        more = set(onward.get(waiting.pop(), [])) - found
+        found |= more
+        waiting += more
+    return found
+
+
 def does_something(steps: list[Step]) -> bool:
     return any(not isinstance(step, Remark) for step in steps)
 

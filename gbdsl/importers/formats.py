@@ -15,7 +15,7 @@ from gbdsl.importers.typed.wordings import LINK
 
 FORMATS = (
     "I can read rulebooks with headings like `[STAGE 1]`, numbered sections with links like "
-    "`turn to 12`, pangamebook Markdown, Twee 3 and Twine 2 HTML."
+    "`turn to 12`, pangamebook Markdown, Twee 3, and Twine 2 HTML or JSON."
 )
 # Files that look a little like a book, each with what to do instead.
 LOOKALIKES = [
@@ -63,8 +63,8 @@ def read_book(sources: list[Source]) -> Book:
 
 def _read_text(sources: list[Source]) -> Book:
     book = Book("")
-    lines = markdown.body_lines(sources, book)
-    named = Pangamebook(lines)
+    lines, section_level = markdown.read_body(sources, book)
+    named = Pangamebook(lines, section_level)
     links = named.links()
 
     # Where links lead to numbers, in words that it knows, the typed reader also gets the rolls.

@@ -1,8 +1,11 @@
 """The block forms of Markdown, which typed books also use."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 from gbdsl.importers.book import Book, Place, Remark
@@ -40,33 +43,41 @@ class Paragraph:
 
     lines: list[Line] = field(default_factory=list)
 
-    @property
+    @cached_property
     def text(self) -> str:
         return " ".join(line.text.strip() for line in self.lines)
 
+    @cached_property
+    def line_ends(self) -> list[int]:
+        return list(accumulate(len(line.text.strip()) + 1 for line in self.lines))
+
     def place_of(self, words: str) -> Place:
         """Where these words of the paragraph start."""
-        offset = self.text.find(words[:30])
-        for line in self.lines:
-            offset -= len(line.text.strip()) + 1
-            if offset < 0:
-                return line.place
-        return self.lines[0].place
+        return self.lines[bisect_right(self.line_ends, self.text.find(words[:30]))].place
 
 
-def body_lines(sources: list[Source], book: Book) -> list[Line]:
+class Body(NamedTuple):
+    lines: list[Line]
+    # The level of the headings that are sections, if the metadata names one.
+    section_level: int | None
+
+
+def read_body(sources: list[Source], book: Book) -> Body:
     """All the lines, but for metadata and comments, which go to the book."""
     lines: list[Line] = []
+    level = None
     for source in sources:
-        text = re.sub(r"(?s)<!--(?:(?!<!--).)*?-->", _Keeper(source.file, book), source.text)
+        comments = _CommentMover(source.file, book)
+        text = re.sub(r"(?s)<!--(?:(?!<!--).)*?-->", comments, source.text)
         numbered = [Line(Place(source.file, n), each) for n, each in enumerate(text.split("\n"), 1)]
-        lines += _without_metadata(numbered, book)
-        lines.append(Line(numbered[-1].place, ""))
-    return lines
+        body = _without_metadata(numbered, book)
+        lines += [*body.lines, Line(numbered[-1].place, "")]
+        level = level or body.section_level
+    return Body(lines, level)
 
 
 @dataclass
-class _Keeper:
+class _CommentMover:
     """Moves each comment to the foot of the book, and leaves the line numbers as they were."""
 
     file: str
@@ -82,13 +93,14 @@ class _Keeper:
         return "\n" * found[0].count("\n")
 
 
-def _without_metadata(lines: list[Line], book: Book) -> list[Line]:
+def _without_metadata(lines: list[Line], book: Book) -> Body:
     texts = [line.text for line in lines[:200]]
     end = next((n for n, text in enumerate(texts) if n and text in ("---", "...")), 0)
     if texts[0] != "---" or end < 2 or not FIELD.fullmatch(texts[1]):
-        return lines
+        return Body(lines, None)
 
     others = []
+    level = None
     for text in texts[1:end]:
         found = FIELD.fullmatch(text)
         name, value = (found[1].lower(), found[2].strip("\"'")) if found else ("", "")
@@ -98,12 +110,14 @@ def _without_metadata(lines: list[Line], book: Book) -> list[Line]:
             book.author = value
         elif name in ("lang", "language") and re.fullmatch(r"[a-z]{2,3}(-[A-Za-z]{2,4})?", value):
             book.language = value
+        elif name == "gamebook-header-level" and re.fullmatch("[1-6]", value):
+            level = int(value)
         else:
             others.append(text)
     if any(others):
         message = "settings that have no meaning here"
         book.remarks.append(Remark(lines[0].place, "untranslated", message, "\n".join(others)))
-    return lines[end + 1 :]
+    return Body(lines[end + 1 :], level)
 
 
 def heading_at(lines: list[Line], index: int) -> Heading | None:

@@ -16,10 +16,15 @@ def is_word(text: str) -> bool:
     return bool(text) and f"a{text}".isidentifier()
 
 
-def slug(text: str) -> str:
+def joined_words(text: str) -> str:
+    """`The King's Road` is `the_kings_road`, however long. Names are matched in this form."""
     text = re.sub("['’]", "", unicodedata.normalize("NFC", text).lower())
-    words = "".join(letter if is_word(letter) else " " for letter in text).split()
-    name = "_".join(words)
+    return "_".join("".join(letter if is_word(letter) else " " for letter in text).split())
+
+
+def slug(text: str) -> str:
+    """The start of a new name, which `Names` must still make distinct."""
+    name = joined_words(text)
     return name if len(name) <= LONGEST else name[:LONGEST].rsplit("_", 1)[0]
 
 

@@ -21,14 +21,15 @@ from gbdsl.importers.book import (
     does_something,
 )
 from gbdsl.importers.markdown import Heading, Line, Paragraph
-from gbdsl.importers.names import is_word, slug
-from gbdsl.importers.text import from_markdown, has_words, plain, printable, squeezed
+from gbdsl.importers.names import is_word, joined_words
+from gbdsl.importers.text import from_markdown, has_words, printable, squeezed
 
 # `[name]`, `[label][name]`, `[label](address)`, or code, in which nothing is a link.
 LINK = re.compile(
     r"`[^`]+`|(?<!\\)(!?)\[([^\[\]]*)\](?:\(([^()]*)\)|\[([^\[\]]*)\])?(?<!\\\])",
 )
-DEFINITION = re.compile(r" {0,3}\[([^\[\]]+)\]:\s+(?:\w+://|[./#])\S*.*")
+DEFINITION = re.compile(r" {0,3}\[([^\[\]]+)\]:\s+((?:\w+://|[./#])\S*).*")
+ANCHOR_LINK = re.compile(r"\]\(#([^()\s]*)")
 ASIDES = ("sic", "x")
 LONGEST_LABEL = 120
 SENTENCE_END = re.compile(r"(?<=[.!?…])\s+|(?<=[。！？])")
@@ -39,6 +40,8 @@ class Part:
     heading: Heading
     place: Place
     lines: list[Line] = field(default_factory=list)
+    # The heading's own line.
+    written: Line | None = None
 
 
 def is_section_name(text: str) -> bool:
@@ -46,23 +49,20 @@ def is_section_name(text: str) -> bool:
 
 
 class Pangamebook:
-    def __init__(self, lines: list[Line]) -> None:
-        self.defined = {
-            found[1].lower() for line in lines if (found := DEFINITION.fullmatch(line.text))
-        }
-        self.parts = _parts(lines, 1)
-        named = [part for part in self.parts if is_section_name(part.heading.text)]
-        if not named:
-            self.parts, named = _linked_parts(lines)
+    def __init__(self, lines: list[Line], section_level: int | None = None) -> None:
+        definitions = (DEFINITION.fullmatch(line.text) for line in lines)
+        self.addresses = {found[1].lower(): found[2] for found in definitions if found}
+        self.parts, named = _sections(_parts(lines), section_level)
         self.sections = set(named)
 
-        # By every spelling that a link may use.
+        # By every spelling that a link may use. An exact one comes before a likeness.
         self.keys: dict[str, str] = {}
-        for part in named:
-            for spelling in (part.heading.text, part.heading.anchor):
-                self.keys.setdefault(slug(spelling), self.key_of(part))
+        for spelling in (str.lower, joined_words):
+            for part in named:
+                for name in (part.heading.text, part.heading.anchor):
+                    self.keys.setdefault(spelling(name), self.key_of(part))
         self.keys.pop("", None)
-        self.others = {slug(part.heading.text) for part in self.parts} - set(self.keys)
+        self.others = {joined_words(part.heading.text) for part in self.parts} - set(self.keys)
 
     def links(self) -> list[str]:
         lines = [line.text for part in self.sections for line in part.lines if "[" in line.text]
@@ -95,22 +95,29 @@ class Pangamebook:
         picture, label, address, reference = found.groups()
         if label is None or picture:
             return None
+        name = squeezed(reference or label)
+        address = self.addresses.get(name.lower()) if address is None else address
         if address is not None:
-            name = printable(unquote(address[1:])) if address.startswith("#") else ""
-        else:
-            name = squeezed(reference or label)
-            if name.lower() in self.defined or not is_word(name):
-                return None
-            if name.lower() not in self.keys and (name in ASIDES or not is_section_name(name)):
-                return None
-        if not has_words(name) or slug(name) in self.others:
+            anchor = re.match(r'#(.*?)(?:\s+".*)?$', address)
+            name = printable(unquote(anchor[1])) if anchor else ""
+        elif not self.may_be_section(name):
             return None
+        if not has_words(name) or joined_words(name) in self.others:
+            return None
+
         name = name.lstrip("0") or "0" if name.isdigit() else name
-        return self.keys.get(slug(name), name)
+        # Programs spell a heading's anchor in different ways, but `[name]` must be exact.
+        likeness = name if address is None else self.keys.get(joined_words(name), name)
+        return self.keys.get(name.lower(), likeness)
+
+    def may_be_section(self, name: str) -> bool:
+        if name.lower() in self.keys:
+            return is_word(name)
+        return is_section_name(name) and name not in ASIDES
 
     def read(self, part: Part) -> tuple[list[Step], list[Branch]]:
         steps: list[Step] = []
-        options: list[Branch] = []
+        options: dict[tuple[str, str], Branch] = {}
         blocks = list(markdown.paragraphs(part.lines))
         # The sentences that end a section and each hold one link are the options themselves.
         closing: list[Branch] = []
@@ -127,11 +134,11 @@ class Pangamebook:
             steps.append(Prose([self.shown(block.text)]))
             for link in LINK.finditer(block.text):
                 if (key := self.target(link)) is not None:
-                    option = Branch(self.shown(link[0]), [Jump(key)])
-                    options += [option] * (option not in options)
+                    label = self.shown(link[0])
+                    options[label, key] = Branch(label, [Jump(key)])
                 elif link[3] is not None:
                     steps.append(markdown.outside_link(link, block.place_of(link[0])))
-        return steps, options + closing
+        return steps, [*options.values(), *closing]
 
     def closing_options(self, block: Paragraph) -> tuple[str, list[Branch]]:
         text = block.text
@@ -162,32 +169,48 @@ def _stage(key: str, part: Part, steps: list[Step], options: list[Branch]) -> St
     return Stage(key, part.heading.text, [*steps, remark, Ending(key, part.place)])
 
 
-def _parts(lines: list[Line], deepest: int) -> list[Part]:
+def _parts(lines: list[Line]) -> list[Part]:
+    """The text under each heading. In a block of code, nothing is a heading or a link."""
     parts = [Part(Heading(0, "Introduction", ""), Place(lines[0].place.file, 0))]
-    fenced = False
+    is_code = False
     for index, line in enumerate(lines):
-        fenced ^= bool(markdown.FENCE.fullmatch(line.text))
-        heading = None if fenced else markdown.heading_at(lines, index)
-        if heading and heading.level <= deepest and has_words(heading.text):
-            parts.append(Part(heading, line.place))
-        else:
+        is_code ^= bool(markdown.FENCE.fullmatch(line.text))
+        heading = None if is_code else markdown.heading_at(lines, index)
+        if heading and has_words(heading.text):
+            parts.append(Part(heading, line.place, written=line))
+        elif is_code:
+            parts[-1].lines.append(Line(line.place, re.sub(r"[][*_\\&]", r"\\\g<0>", line.text)))
+        elif not ((found := DEFINITION.fullmatch(line.text)) and found[2].startswith("#")):
             parts[-1].lines.append(line)
     return parts
 
 
-def _linked_parts(lines: list[Line]) -> tuple[list[Part], list[Part]]:
-    """The sections are all the headings of the level that `[label](#heading)` links point to."""
-    anchors = {
-        slug(unquote(found[3]))
-        for line in lines
-        if "](#" in line.text
-        for found in markdown.LINK.finditer(line.text)
-    }
-    levels = [
-        part.heading.level
-        for part in (_parts(lines, 6)[1:] if anchors else [])
-        if {slug(plain(part.heading.text)), slug(part.heading.anchor)} & (anchors - {""})
-    ]
-    level = mode(levels or [1])
-    parts = _parts(lines, level)
-    return parts, [part for part in parts if levels and part.heading.level == level]
+def _sections(parts: list[Part], level: int | None) -> tuple[list[Part], list[Part]]:
+    """The parts, each with its subheadings inside it, and those of them that are sections."""
+    named = [part for part in parts if is_section_name(part.heading.text)]
+    if not any(part.heading.level == (level or 1) for part in named):
+        level, named = _linked_level(parts, named)
+
+    merged: list[Part] = []
+    for part in parts:
+        if part.written and part.heading.level > (level or 1):
+            merged[-1].lines += [part.written, *part.lines]
+        else:
+            merged.append(part)
+    return merged, [part for part in named if part.heading.level == (level or 1)]
+
+
+def _linked_level(parts: list[Part], named: list[Part]) -> tuple[int | None, list[Part]]:
+    """The level that links point to, and the headings that may be sections there."""
+    text = "\n".join(line.text for part in parts for line in part.lines if "[" in line.text)
+    anchors = {joined_words(unquote(each)) for each in ANCHOR_LINK.findall(text)} - {""}
+    if linked := [part for part in parts[1:] if not anchors.isdisjoint(_anchors_of(part))]:
+        return mode(part.heading.level for part in linked), parts[1:]
+
+    names = {found[2] for found in LINK.finditer(text)}
+    levels = [part.heading.level for part in named if part.heading.text in names]
+    return (mode(levels), named) if levels else (None, [])
+
+
+def _anchors_of(part: Part) -> list[str]:
+    return [joined_words(part.heading.text), joined_words(part.heading.anchor)]

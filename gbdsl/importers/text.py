@@ -4,9 +4,13 @@ In between it is plain text with a few marks. They are control characters, which
 hold, so nothing that an author types can be mistaken for one.
 """
 
-import html
 import re
 import unicodedata
+from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
 
 EM = "\x01"
 STRONG = "\x02"
@@ -14,28 +18,23 @@ STRONG = "\x02"
 CODE = "\x03"
 
 MARKS = re.compile(f"[{EM}{STRONG}]")
-EMPHASIS = re.compile(r"(?<![\\*])(\*{1,3})(?![\s*])([^*]{1,600}?)(?<![\s\\])\1(?!\*)")
-UNDERLINED = re.compile(r"(?<![\\\w])(_{1,3})(?![\s_])([^_]{1,600}?)(?<![\s\\])\1(?!\w)")
-ENTITY = re.compile(r"&(?:#\d{1,7}|#x[\da-f]{1,6}|[a-z]\w{1,30});", re.IGNORECASE)
+MARKS_OF_TAGS = {"em": EM, "strong": STRONG}
 UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def from_markdown(text: str) -> str:
     """Emphasis becomes marks; escapes and entities become what they stand for."""
-    if "*" in text or "_" in text:
-        # Twice, for one kind of emphasis within the other.
-        for pattern in (EMPHASIS, EMPHASIS, UNDERLINED):
-            text = pattern.sub(_emphasised, text)
-    return without_entities(re.sub(r"\\([!-/:-@\[-`{-~])", r"\1", text))
+    if not re.search(r"[*_\\&]", text):
+        return text
+    tokens = _markdown().parseInline(text)[0].children or []
+    return "".join(MARKS_OF_TAGS.get(token.tag, token.content) for token in tokens)
 
 
-def _emphasised(found: re.Match[str]) -> str:
-    marks = (EM, STRONG, STRONG + EM)[len(found[1]) - 1]
-    return marks + found[2] + marks[::-1]
+@cache
+def _markdown() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
 
-
-def without_entities(text: str) -> str:
-    return ENTITY.sub(lambda found: printable(html.unescape(found[0])), text)
+    return MarkdownIt("zero").enable(["emphasis", "escape", "entity"])
 
 
 def printable(text: str) -> str:

@@ -79,6 +79,18 @@ def test_the_summary_lists_notes_by_source_line(tmp_path):
     assert "# import, line 24:" in (tmp_path / "lighthouse.gb").read_text(encoding="utf-8")
 
 
+def test_force_loses_no_file_that_is_not_named(tmp_path):
+    (tmp_path / "in.txt").write_text(BOOK, encoding="utf-8")
+    (tmp_path / "in.gb").write_text("my week's work")
+    (tmp_path / "in.gb.old").write_text("the week before")
+
+    run = run_gbdsl("import", "in.txt", "--force", cwd=tmp_path)
+
+    assert "is now in.gb.old1" in run.stdout
+    assert (tmp_path / "in.gb.old1").read_text() == "my week's work"
+    assert (tmp_path / "in.gb.old").read_text() == "the week before"
+
+
 def test_nothing_is_replaced_without_force_and_never_an_input(tmp_path):
     (tmp_path / "in.txt").write_text(BOOK, encoding="utf-8")
     (tmp_path / "out.gb").write_text("mine")

@@ -236,3 +236,37 @@ def test_a_change_to_the_inventory_is_listed():
     result = with_first("Add the key to your items. Go back to 2, or wait (turn to 3).")
     assert [(note.line, note.kind) for note in result.notes] == [(5, "untranslated")]
     assert stage(result.text, "1")[-2:] == ['  "Go back" -> 2', '  "Wait" -> 3']
+
+
+LONG = "harbour_fishmonger_haggling_over_crabs"
+
+
+@pytest.mark.parametrize("link", [f"[{LONG}_failure]", f"[On](#{LONG}_failure)", f"[{LONG}_]"])
+def test_a_broken_link_is_never_joined_to_a_section_with_a_like_name(link):
+    text = imported(f"# {LONG}\nGo to {link}. Or go to [home].\n\n# home\nThe end.").text
+    assert [code for code, _ in faults(text)] == ["unknown-stage"]
+
+
+def test_long_headings_that_start_alike_stay_apart():
+    one, two = (f"{LONG} and {word}".replace("_", " ") for word in ("winning", "losing"))
+    text = imported(f"## {one}\n[On](#{two.replace(' ', '-')})\n## {two}\nOver.").text
+    assert stage(text, stage_names(text)[0])[-1] == f'  "On" -> {stage_names(text)[1]}'
+
+
+@pytest.mark.parametrize("setting", ["gamebook-header-level: 2\n", ""])
+def test_sections_below_the_top_level(setting):
+    body = "# The Story\n## start\nGo to [cellar] or [roof].\n### note\nHm.\n## cellar\n## roof\n"
+    result = imported(f"---\ntitle: Levels\n{setting}---\n{body}")
+    assert (stage_names(result.text), faults(result.text)) == (["start", "cellar", "roof"], [])
+    assert "untranslated" not in {note.kind for note in result.notes}
+
+
+def test_the_named_level_wins_over_the_top_level():
+    text = imported("---\ngamebook-header-level: 2\n---\n# one\n## a\nTo [b].\n## b\nOver.").text
+    assert stage_names(text) == ["a", "b"]
+
+
+@pytest.mark.parametrize("link", ['[Up](#roof "The roof")', "[Up][ladder]\n\n[ladder]: #roof"])
+def test_other_spellings_of_a_link_and_none_in_code(link):
+    text = imported(f"# start\n```\nlist[cellar]\n```\n\n{link}\n\n# roof\nWindy.").text
+    assert stage(text, "start") == ["> list[cellar]", "choose:", '  "Up" -> roof']

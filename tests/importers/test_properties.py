@@ -57,6 +57,8 @@ SUGARCUBE = [
     *["<<else>>W", "<<elseif !$key>>", '<<link "W" "Two">><</link>>', '<<link "W">>', "<</link>>"],
     *['<<goto "Two">>', '<<include "Part">>', "<<back>>", "<<= random(6)>>", "<<W>>", "/* W */"],
     *["<<switch $gold>>", "<<case 1>>W", "<</switch>>", "<<silently>>W<</silently>>", "<</if>>"],
+    *['<<actions "Two" [[W|Start]]>>', "<<choice [[W|Two]]>>", "<<return>>", "<nowiki>W</nowiki>"],
+    *["[img[W.png][Two][$key to true]]", "<<if $key is false>>", "<<if ndef $gold>>", "{{{ W"],
     *["[[W|Two][$gold to 2]]", '<<set $hat to either("red", "W")>>', "<<timed 1s>>", "<</timed>>"],
 ]
 CHAPBOOK = [

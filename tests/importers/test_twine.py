@@ -7,6 +7,7 @@ from helpers import program_of, run_gbdsl
 from importing import SAMPLES, faults, imported, stage, stage_names
 from sample_games import labels
 
+from gbdsl.diagnostics import GameError
 from gbdsl.emit.python import game_class
 from gbdsl.importers import import_book
 
@@ -52,7 +53,8 @@ def test_links(story_format, link, label):
         ("SugarCube", '<<link "On" "Two">><</link>>'),
         ("SugarCube", "<<button [[On|Two]]>><</button>>"),
         ("SugarCube", '<<link "On">><<goto "Two">><</link>>'),
-        ("SugarCube", "<<choice [[On|Two]]>>"),
+        ("SugarCube", "<<link [img[On|on.png][Two]]>><</link>>"),
+        ("SugarCube", "[img[On|on.png][Two]]"),
         ("Chapbook", "{link to: 'Two', label: 'On'}"),
     ],
 )
@@ -211,3 +213,208 @@ def test_lint_does_not_blame_a_story_for_what_was_included_in_it(tmp_path):
     (tmp_path / "out.gb").write_text(story("Harlowe", start, more).text, encoding="utf-8")
     lint = run_gbdsl("lint", "--json", "out.gb", cwd=tmp_path)
     assert json.loads(lint.stdout)["diagnostics"] == []
+
+
+def noted(result, words):
+    return [note.line for note in result.notes if words in note.message]
+
+
+@pytest.mark.parametrize(
+    ("story_format", "start", "chest"),
+    [
+        ("SugarCube", "<<set $gold += 1>>", "<<set $gold += 10>><<back>>"),
+        ("Harlowe", "(set: $gold to it + 1)", '(set: $gold to it + 10)(link-undo: "Back")'),
+    ],
+)
+def test_undo_takes_back_what_both_passages_changed(story_format, start, chest):
+    init = {
+        "SugarCube": "StoryInit\n<<set $gold to 5>>",
+        "Harlowe": "I [startup]\n(set: $gold to 5)",
+    }
+    more = f":: Chest\n{chest}\n:: {init[story_format]}"
+    text = story(story_format, f"{start}You have $gold.\n[[Chest]] [[Two]]", more).text
+    assert faults(text) == []
+    assert "You have 6." in play(text, "Chest", "Back", "Chest", "Back").text
+
+
+def test_undo_restores_every_kind_of_variable_step_by_step():
+    more = """
+:: StoryInit
+<<set $bag to ["map"]>><<set $hat to "red">><<set $lit to false>>
+:: Hall
+<<set $hat to "blue">><<run $bag.delete("map")>>[[Loft]] <<back>>
+:: Loft
+<<set $lit to true>><<run $bag.push("key")>><<set $hat to "green">><<back>>
+"""
+    start = (
+        '<<if $hat is "red" and not $lit and $bag.includes("map") and not $bag.includes("key")>>'
+        "As at first.<</if>>\n[[Hall]] [[Loft]] [[Two]]"
+    )
+    text = story("SugarCube", start, more).text
+    assert faults(text) == []
+    assert "As at first." in play(text, "Hall", "Loft", "Back", "Back").text
+    assert "As at first." in play(text, "Loft", "Back").text
+
+
+def test_return_keeps_the_changes_and_is_a_move_of_its_own():
+    more = ":: Hall\nHall $n. [[Loft]] <<return>>\n:: Loft\n<<set $n += 1>>Loft. <<return>>"
+    text = story("SugarCube", "<<set $n to 0>>[[Hall]] [[Two]]", more).text
+    assert "Hall 1." in play(text, "Hall", "Loft", "Return").text
+    assert "Loft." in play(text, "Hall", "Loft", "Return", "Return").text
+
+
+@pytest.mark.parametrize(
+    ("start", "loft", "words"),
+    [
+        ('<<if visited("Loft")>>Again.<</if>>', "<<back>>", "a visit still counts"),
+        ("<<back>>", "[[Start]] <<back>>", "only the later way in"),
+        ("", '<<back "Back" "Start">>', "takes back no changes"),
+    ],
+)
+def test_what_undo_cannot_take_back_is_noted(start, loft, words):
+    assert noted(story("SugarCube", f"{start}\n[[Loft]] [[Two]]", f":: Loft\n{loft}"), words)
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        "[img[door.png][Hall][$key to true]]",
+        "[>img[Hall|door.png][Hall][$key to true]]",
+        "<<actions [img[door.png][Hall][$key to true]]>>",
+        "<<choice [[Hall][$key to true]]>>",
+    ],
+)
+def test_a_link_keeps_its_setter(link):
+    text = story("SugarCube", link, ":: Hall\n<<if $key>>[[Two]]<</if>> [[Start]]").text
+    assert labels(play(text, "Hall")) == ["Two", "Start"]
+
+
+@pytest.mark.parametrize(
+    ("story_format", "test", "before", "after"),
+    [
+        ("SugarCube", "$seen is false", False, True),
+        ("SugarCube", "$seen isnot false", True, False),
+        ("SugarCube", "not $seen", True, True),
+        ("SugarCube", "$n is 0", False, True),
+        ("SugarCube", "$n lt 1", False, True),
+        ("SugarCube", "$n isnot 0", True, False),
+        ("SugarCube", "ndef $n", True, False),
+        ("SugarCube", "$n is undefined", True, False),
+        ("SugarCube", "def $n and $n + 1 is 1", False, True),
+        ("Harlowe", "$seen is false", False, True),
+        ("Harlowe", "$n is 0", True, True),
+    ],
+)
+def test_a_variable_that_is_not_set_yet_is_tested_as_in_the_story(
+    story_format, test, before, after
+):
+    start, setting = {
+        "SugarCube": (f"<<if {test}>>Yes.<</if>>", "<<set $seen to false, $n to 0>>"),
+        "Harlowe": (f"(if: {test})[Yes.]", "(set: $seen to false, $n to 0)"),
+    }[story_format]
+    result = story(story_format, f"{start}\n[[Hall]] [[Two]]", f":: Hall\n{setting}[[Start]]")
+    games = [play(result.text), play(result.text, "Hall", "Start")]
+    assert ["Yes." in game.text for game in games] == [before, after]
+    assert (faults(result.text), noted(result, "unset")) == ([], [])
+
+
+def test_a_sum_with_a_variable_that_may_be_unset_is_noted_and_no_other():
+    more = ":: Hall\n<<set $a += 1>>\n<<set $b += 1>>\n<<if $b is 0>>None.<</if>>"
+    result = story("SugarCube", "[[Hall]] [[Two]]<<set $b to 1>>", more)
+    assert noted(result, "unset") == [14]
+    assert "is_set" not in result.text
+
+
+def test_an_action_is_taken_once_and_a_choice_takes_the_others_with_it():
+    more = ":: Well\n[[Start]]\n:: Barn\n[[Start]]"
+    actions = story("SugarCube", '<<actions "Well" [[Barn]]>> [[Two]]', more).text
+    assert labels(play(actions, "Well", "Start")) == ["Barn", "Two"]
+
+    choices = story("SugarCube", '<<choice [[Well]]>> <<choice "Barn" "In">> [[Two]]', more).text
+    assert labels(play(choices)) == ["Well", "In", "Two"]
+    assert labels(play(choices, "Well", "Start")) == ["Two"]
+
+
+@pytest.mark.parametrize(
+    ("story_format", "marks"),
+    [
+        ("SugarCube", "<nowiki>TEXT</nowiki>"),
+        ("SugarCube", "{{{\nTEXT\n}}}"),
+        ("SugarCube", '"""TEXT\n"""'),
+        ("Harlowe", "``TEXT\n``"),
+        ("Harlowe", "(verbatim:)[TEXT]"),
+    ],
+)
+def test_verbatim_text_is_only_text(story_format, marks):
+    words = "[[Gone]] $a *b* &amp;"
+    game = play(story(story_format, marks.replace("TEXT", words) + " [[Two]]").text)
+    assert (words in game.text, labels(game)) == (True, ["Two"])
+
+
+@pytest.mark.parametrize(
+    ("code", "story_format"),
+    [
+        ('(random: 1, 6) (link-reveal-goto: "On", "Two")[]', "Harlowe"),
+        ('<<actions "Two">>', "SugarCube"),
+        ("{link to: 'Two', label: 'On'}", "Chapbook"),
+    ],
+)
+@pytest.mark.parametrize("above", ["", "Notes: finish the ending.\n\n"])
+def test_a_story_that_names_no_format_is_known_by_its_code(above, code, story_format):
+    result = imported(f"{above}:: One\n{code}\n\n:: Two\nOver.\n:: StoryTitle\nT")
+    assert noted(result, f"read as {story_format}") == [above.count("\n") + 1]
+    assert play(result.text, labels(play(result.text))[0]).ending == "two"
+
+
+def test_an_aside_in_the_prose_is_no_macro():
+    assert "(note: it is dark)" in play(imported(":: Start\nGo (note: it is dark).").text).text
+
+
+@pytest.mark.parametrize("story_format", ["Harlowe", "Chapbook", "SugarCube"])
+@pytest.mark.parametrize("name", ["StoryMenu", "StoryAuthor", "StoryCaption"])
+def test_a_passage_with_a_special_name_can_be_linked_to(story_format, name):
+    text = story(story_format, f"[[{name}]]", f":: {name}\nHere. [[Two]]").text
+    assert play(text, name, "Two").over
+
+
+def test_only_sugarcube_runs_story_init():
+    text = story("Harlowe", "(set: $a to it + 0)$a! [[Two]]", ":: StoryInit\n(set: $a to 7)").text
+    assert "0!" in play(text).text
+
+
+TWINE_JSON = {
+    "name": "The Pond",
+    "start": "Bank",
+    "format": "Harlowe",
+    "script": "window.ducks = 3;",
+    "passages": [
+        {"name": "Isle", "tags": ["wet"], "text": "Done.\n\n(alert: 'Hi')"},
+        {"name": "Bank", "text": "(set: $n to 2)$n ducks.\n[[Isle]]"},
+    ],
+}
+
+
+def test_twine_json():
+    result = imported(json.dumps(TWINE_JSON, indent=2))
+    assert result.text.startswith('game "The Pond"\nstart Bank\n')
+    assert "2 ducks." in play(result.text).text
+    assert (noted(result, "alert"), noted(result, "window.ducks")) == ([12], [1])
+
+
+@pytest.mark.parametrize(
+    "text", [json.dumps(TWINE_JSON)[:-9], '{"passages": [3]}', '{"passages": [{"name": "A"}]}']
+)
+def test_damaged_twine_json_is_refused(text):
+    with pytest.raises(GameError) as refusal:
+        imported(text)
+    assert refusal.value.diagnostics[0].code == "not-a-book"
+
+
+def test_a_page_that_was_edited_by_hand_or_cut_short_keeps_its_text():
+    result = imported(
+        "<![odd]><TW-STORYDATA name='A > B' startnode=1>\n"
+        '<tw-passagedata pid=1 name="A">1 < 2 &amp;&amp; <b>so</b> [[B]]</tw-passagedata>\n'
+        '<tw-passagedata pid=2 name="B">The last wor'
+    )
+    assert stage(result.text, "A")[0] == "> 1 < 2 && **so** B"
+    assert (stage(result.text, "B")[0], noted(result, "stops")) == ("> The last wor", [3])

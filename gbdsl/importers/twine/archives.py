@@ -1,21 +1,22 @@
-"""The two ways in which a story's passages are stored: Twee 3 and Twine 2 HTML."""
+"""The ways in which a story's passages are stored: Twee 3, Twine 2 HTML and Twine 2 JSON."""
 
 import html
 import json
 import re
 from dataclasses import dataclass, field
+from html.parser import HTMLParser
+from typing import Any
 
 from gbdsl.importers.book import Place, Remark
 from gbdsl.importers.source import Source, refusal
 from gbdsl.importers.text import printable
 
 HEADER = re.compile(
-    r"::\s*(?P<name>(?:\\.|[^\\\[{])*+)(?:\[(?P<tags>(?:\\.|[^\\\]])*+)\])?\s*(?P<rest>.*)"
+    r"::\s*(?P<name>(?:\\.|[^\\\[{])*)(?:\[(?P<tags>(?:\\.|[^\\\]])*)\])?\s*(?P<rest>.*)"
 )
-ATTRIBUTES = r"""((?:\s+[\w:-]+(?:\s*=\s*(?:"[^"]*"|'[^']*'|[^\s"'>]+))?)*+)\s*/?>"""
-ATTRIBUTE = re.compile(r"""([\w:-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'>]+))""")
-# A published page also holds its story format's code, which may name these elements.
-ELEMENT = re.compile(rf"<(tw-storydata|tw-passagedata|script|style){ATTRIBUTES}", re.IGNORECASE)
+# Notes may stand above the first passage of a file that has one of these.
+TWEE_SIGNS = re.compile(r"(?m)^::\s*(?:StoryTitle|StoryData|Start)\b|\[\[|<<\w|\(\w[\w-]*:")
+JSON_TEXT = re.compile(r'"text"\s*:\s*("(?:\\.|[^"\\])*")')
 
 
 @dataclass(eq=False)
@@ -26,6 +27,8 @@ class Passage:
     header: Place
     # Where its text starts.
     place: Place
+    # In JSON all of its text is on that line of the file.
+    is_on_one_line: bool = False
 
 
 @dataclass
@@ -38,7 +41,11 @@ class Story:
 
 
 def is_twine(source: Source) -> bool:
-    return _is_twee(source) or _is_html(source)
+    return _is_json(source) or _is_twee(source) or _is_html(source)
+
+
+def _is_json(source: Source) -> bool:
+    return re.match(r'(?s)\s*\{\s*(?=").*"passages"\s*:\s*\[', source.text) is not None
 
 
 def _is_html(source: Source) -> bool:
@@ -50,14 +57,19 @@ def _is_twee(source: Source) -> bool:
     if filled[0].lstrip().startswith("<") and _is_html(source):
         return False
     headers = [line for line in filled if re.match(r"::\s*[^\s:]", line)]
-    return bool(headers) and (headers[0] == filled[0] or "[[" in source.text)
+    return bool(headers) and (headers[0] == filled[0] or bool(TWEE_SIGNS.search(source.text)))
 
 
 def read_story(sources: list[Source]) -> Story:
     """Raises GameError."""
     story = Story()
     for source in sources:
-        (_read_twee if _is_twee(source) else _read_html)(source, story)
+        if _is_json(source):
+            _read_json(source, story)
+        elif _is_twee(source):
+            _read_twee(source, story)
+        else:
+            _HtmlReader(source.file, story).read(source.text)
     return story
 
 
@@ -93,7 +105,7 @@ def _unescaped(text: str) -> str:
     return re.sub(r"\\(.)", r"\1", text)
 
 
-def _json(text: str) -> dict[str, object] | None:
+def _json(text: str) -> dict[str, Any] | None:
     try:
         data = json.loads(text)
     except (ValueError, RecursionError):
@@ -106,48 +118,125 @@ def _read_data(text: str, place: Place, story: Story) -> None:
     if data is None:
         story.remarks.append(Remark(place, "untranslated", "StoryData is not valid JSON", text))
         data = dict(re.findall(r'"(start|format)"\s*:\s*"([^"\\]*)"', text))
-    if isinstance(start := data.get("start"), str) and start:
-        story.start = printable(start)
-    if isinstance(name := data.get("format"), str):
-        story.format = printable(name)
+    story.start = _field(data, "start") or story.start
+    story.format = _field(data, "format") or story.format
 
 
-def _read_html(source: Source, story: Story) -> None:
-    text = source.text
-    at = counted = stories = 0
-    line = 1
-    start_id = None
-    while found := ELEMENT.search(text, at):
-        tag = found[1].lower()
-        given = {
-            name.lower(): printable(html.unescape("".join(values)))
-            for name, *values in ATTRIBUTE.findall(found[2])
-        }
-        line += text.count("\n", counted, found.end())
-        at = counted = found.end()
-        place = Place(source.file, line)
+def _field(data: dict[str, Any], key: str) -> str:
+    value = data.get(key)
+    return printable(value.replace("\r\n", "\n")) if isinstance(value, str) else ""
+
+
+def _read_json(source: Source, story: Story) -> None:
+    top = Place(source.file, 1)
+    hint = "Export the story from Twine again."
+    try:
+        data = json.loads(source.text)
+    except (ValueError, RecursionError) as fault:
+        place = Place(source.file, getattr(fault, "lineno", 1))
+        raise refusal("not-a-book", place, "This JSON is damaged or cut short.", hint) from None
+
+    passages = data.get("passages")
+    if not isinstance(passages, list) or not all(
+        isinstance(each, dict) and _field(each, "name") and isinstance(each.get("text"), str)
+        for each in passages
+    ):
+        raise refusal("not-a-book", top, "Each passage needs a `name` and a `text`.", hint)
+    _name_story(story, _field(data, "name"), top)
+    story.format, story.start = _field(data, "format"), _field(data, "start") or None
+
+    # The parser tells no positions, so each text is looked for among the lines.
+    lines: dict[str, list[int]] = {}
+    for number, line in enumerate(source.lines, 1):
+        for written in JSON_TEXT.findall(line):
+            lines.setdefault(json.loads(written), []).append(number)
+
+    for each in passages:
+        place = Place(source.file, (lines.get(each["text"]) or [1]).pop(0))
+        name, given = _field(each, "name").strip(), each.get("tags")
+        tags = " ".join(map(str, given)) if isinstance(given, list) else _field(each, "tags")
+        text = _field(each, "text")
+        story.passages.append(Passage(name, printable(tags).split(), text, place, place, True))
+        if "startnode" in data and str(each.get("pid")) == str(data["startnode"]):
+            story.start = name
+    for key, tag in [("script", "script"), ("style", "stylesheet")]:
+        story.passages.append(Passage(f"Story {tag}", [tag], _field(data, key), top, top, True))
+
+
+def _name_story(story: Story, title: str, place: Place, is_second: bool = False) -> None:
+    if is_second or story.title not in ("", title):
+        hint = "In Twine, publish each story to a file of its own, and import them singly."
+        raise refusal("not-a-book", place, f"There is a second story here, `{title}`.", hint)
+    story.title = title
+
+
+class _TagReader(HTMLParser):
+    """Keeps the attributes of the last tag that it has read."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.given: dict[str, str] = {}
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self.given = {name: printable(value or "") for name, value in attrs}
+
+    def parse_marked_section(self, i: int, report: bool = True) -> int:
+        """Older Pythons fail an assertion on `<![x]>`, which a browser takes for a comment."""
+        return self.parse_bogus_comment(i)
+
+
+def attributes_of(tag: str) -> dict[str, str]:
+    reader = _TagReader()
+    reader.feed(tag)
+    return reader.given
+
+
+class _HtmlReader(_TagReader):
+    # A passage that was edited by hand may hold a bare `<`.
+    CDATA_CONTENT_ELEMENTS = ("script", "style", "tw-passagedata")  # type: ignore[misc]
+
+    def __init__(self, file: str, story: Story) -> None:
+        super().__init__()
+        self.file = file
+        self.story = story
+        self.has_story = False
+        self.start_id: str | None = None
+        # The passage whose text is being read.
+        self.open: Passage | None = None
+
+    def read(self, text: str) -> None:
+        self.feed(text)
+        if self.open:
+            message = "the file stops within this passage"
+            self.story.remarks.append(Remark(self.open.place, "notice", message))
+            self.handle_data(self.rawdata)
+            self.handle_endtag("tw-passagedata")
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        super().handle_starttag(tag, attrs)
+        given = self.given
+        place = Place(self.file, self.getpos()[0] + (self.get_starttag_text() or "").count("\n"))
+        name = given.get("name", "").strip()
 
         if tag == "tw-storydata":
-            stories += 1
-            if stories > 1 or story.title not in ("", given.get("name", "")):
-                message = f"There is a second story here, `{given.get('name', '')}`."
-                hint = "In Twine, publish each story to a file of its own, and import them singly."
-                raise refusal("not-a-book", place, message, hint)
-            story.title, story.format = given.get("name", ""), given.get("format", "")
-            start_id = given.get("startnode")
-            continue
-
-        close = re.compile(f"</{tag}", re.IGNORECASE).search(text, at)
-        content, at = (text[at : close.start()], close.end()) if close else (text[at:], len(text))
-        if tag == "tw-passagedata":
-            name, tags = given.get("name", "").strip(), given.get("tags", "").split()
-            story.passages.append(
-                Passage(name, tags, printable(html.unescape(content)), place, place)
-            )
-            if start_id is not None and given.get("pid") == start_id:
-                story.start = name
-            if close is None:
-                story.remarks.append(Remark(place, "notice", "the file stops within this passage"))
-        elif given.get("type", "").startswith("text/twine-") and content.strip():
+            _name_story(self.story, name, place, is_second=self.has_story)
+            self.story.format, self.start_id = given.get("format", ""), given.get("startnode")
+            self.has_story = True
+        elif tag == "tw-passagedata":
+            self.open = Passage(name, given.get("tags", "").split(), "", place, place)
+            if self.start_id is not None and given.get("pid") == self.start_id:
+                self.story.start = name
+        elif tag in ("script", "style") and given.get("type", "").startswith("text/twine-"):
             kind = "script" if tag == "script" else "stylesheet"
-            story.passages.append(Passage(f"Story {kind}", [kind], content, place, place))
+            self.open = Passage(f"Story {kind}", [kind], "", place, place)
+
+    def handle_data(self, data: str) -> None:
+        if self.open:
+            self.open.text += data
+
+    def handle_endtag(self, tag: str) -> None:
+        if self.open:
+            if tag == "tw-passagedata":
+                self.open.text = printable(html.unescape(self.open.text))
+            self.story.passages.append(self.open)
+            self.open = None

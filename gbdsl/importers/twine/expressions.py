@@ -2,9 +2,9 @@
 
 import re
 
-from gbdsl.importers.twine.nodes import BACK, Call, Constant, Expr, Variable
+from gbdsl.importers.twine.nodes import BACK, IS_SET, Call, Constant, Expr, Variable
 
-STRING = r""""(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'"""
+STRING = r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
 TOKEN = re.compile(
     rf"""\s*(\(history:\s*\)'s\s+last|(?<![\w)])(?:{STRING})|\([\w-]+:|[0-9]+(?:\.[0-9]+)?
     |is\s+(?:not\s+)?in\b|is\s+not\b|does\s+not\s+contain\b|[$\w]+(?:(?:\.|'s\s+)\w+)*|[=!]==?|[<>]=|&&|\|\||\S)""",
@@ -117,6 +117,8 @@ class _Reader:
             if word == "-" and isinstance(operand, Constant) and type(operand.value) is int:
                 return Constant(-operand.value)
             return Call("not" if word == "not" else "negative", (operand,))
+        if word in ("def", "ndef") and not self.harlowe:
+            return _is_set(self.atom(), word == "def")
         if word == "(":
             inner = self.level(0)
             self.take(")")
@@ -167,7 +169,16 @@ class _Reader:
         return Call(FUNCTIONS[name.lower()], arguments)
 
 
+def _is_set(operand: Expr, wanted: bool) -> Expr:
+    if not isinstance(operand, Variable):
+        raise _Unreadable
+    flag = Variable(operand.name + IS_SET)
+    return flag if wanted else Call("not", (flag,))
+
+
 def _joined(operator: str, left: Expr, right: Expr) -> Expr:
+    if operator in ("==", "!=") and right == Variable("undefined"):
+        return _is_set(left, operator == "!=")
     if operator in MEMBERSHIPS[1:]:
         test = _joined("contains", *((right, left) if operator.endswith(" in") else (left, right)))
         return Call("not", (test,)) if "not" in operator else test

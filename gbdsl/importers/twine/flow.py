@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from gbdsl.importers.book import (
     Branch,
@@ -22,12 +22,12 @@ from gbdsl.importers.book import (
 )
 from gbdsl.importers.text import has_words
 from gbdsl.importers.twine import nodes as twine
-from gbdsl.importers.twine.back_links import BACK
+from gbdsl.importers.twine.back_links import BACK, UNDO
 from gbdsl.importers.twine.nodes import Constant, Node, Text, alternatives, name_of
 from gbdsl.importers.twine.page import Page, inline_condition, shown_value
 from gbdsl.importers.twine.passages import Passages
 from gbdsl.importers.twine.variables import (
-    Spelt,
+    Translation,
     Variables,
     all_of,
     any_of,
@@ -41,6 +41,7 @@ RESTART = re.compile(r"(?i)\b(?:(?:play|try|start|begin) (?:it )?(?:again|over)|
 LEAVING = re.compile(
     r"\((?:restart|reload):|\{restart|\.(?:restart|reload)\(|(?:Engine\.play|story\.show)\("
 )
+WAYS_BACK: dict[twine.Expr, str] = {twine.BACK: BACK, twine.UNDO: UNDO}
 MOST_LEVELS = 20
 NO_LINK_SHOWN = "if no link is shown here, that is an ending"
 MOST_INCLUDES = 200
@@ -48,7 +49,7 @@ MOST_INCLUDES = 200
 
 class Context(NamedTuple):
     # What must hold for play to get here. None where no condition can say it.
-    tests: tuple[Spelt, ...] | None = ()
+    tests: tuple[Translation, ...] | None = ()
     # False within code that is not translated, which may or may not run.
     certain: bool = True
     is_last: bool = True
@@ -57,7 +58,7 @@ class Context(NamedTuple):
     is_delayed: bool = False
     level: int = 0
 
-    def under(self, *tests: Spelt) -> "Context":
+    def under(self, *tests: Translation) -> "Context":
         joined = None if self.tests is None else (*self.tests, *tests)
         return self._replace(tests=joined, level=self.level + 1)
 
@@ -68,7 +69,7 @@ class Context(NamedTuple):
 @dataclass
 class Offer:
     branch: Branch
-    tests: tuple[Spelt, ...]
+    tests: tuple[Translation, ...]
     stays: bool
 
 
@@ -148,6 +149,8 @@ class Flow:
                     page.write(text)
                 case twine.Comment():
                     page.remark(Remark(node.place, "notice", "a comment", node.source))
+                case twine.Caveat():
+                    self.keep(node, page, node.message, "guess")
                 case twine.Unknown():
                     self.keep(node, page, node.what or "code")
                     self.is_cut |= bool(LEAVING.search(node.source))
@@ -165,6 +168,8 @@ class Flow:
                     self.go(node, page, here)
                 case twine.Link():
                     self.link(node, page, here)
+                case _:
+                    assert_never(node)
 
     def keep(
         self, code: twine.Code, page: Page, what: str, kind: NoteKind = "untranslated"
@@ -187,16 +192,16 @@ class Flow:
 
     def show(self, node: twine.Show, page: Page, context: Context) -> None:
         texts = [name_of(each) for each in alternatives(node.value)]
-        spelt = self.variables.spelt(node.value)
+        translation = self.variables.translated(node.value)
         if len(texts) == 1 and texts[0] is not None and not re.search(r"\[\[|<<|\(\w+:", texts[0]):
             page.write(texts[0])
         elif texts[1:] and all(text is not None and "[[" not in text for text in texts):
             page.add(_one_of([self.steps([Text(text or "")], context) for text in texts]))
-        elif spelt and not rolls(node.value):
-            page.write(shown_value(spelt.code))
-        elif spelt:
+        elif translation and not rolls(node.value):
+            page.write(shown_value(translation.code))
+        elif translation:
             name = self.variables.names.take("rolled")
-            page.add_before(Statement(f"let {name} = {spelt.code}"))
+            page.add_before(Statement(f"let {name} = {translation.code}"))
             page.write(shown_value(name))
         else:
             self.keep(node, page, "a value to show")
@@ -226,8 +231,8 @@ class Flow:
 
         # If all the links are in these clauses, each can have a choice of its own.
         own = self.alone if self.is_closing(context) and self.passages.leads_on([node]) else None
-        failed: list[Spelt] = []
-        branches: list[tuple[Spelt | None, list[Step]]] = []
+        failed: list[Translation] = []
+        branches: list[tuple[Translation | None, list[Step]]] = []
         for clause, test in zip(node.clauses, tests, strict=True):
             test = None if clause.is_else else test
             inner = context.under(*failed, *filter(None, [test])) if is_stable else context.untold()
@@ -245,9 +250,7 @@ class Flow:
         return is_plain and self.alone is not None and not self.offers
 
     def go(self, node: twine.Go, page: Page, context: Context) -> None:
-        names = (
-            [BACK] if node.target == twine.BACK else list(map(name_of, alternatives(node.target)))
-        )
+        names = [WAYS_BACK.get(each, name_of(each)) for each in alternatives(node.target)]
         if None in names:
             self.keep(node, page, "a passage that is worked out in play")
             self.is_cut = True
@@ -261,7 +264,7 @@ class Flow:
             if context.certain and not context.is_delayed:
                 page.add(step)
             else:
-                label = names[0] if len(names) == 1 and names != [BACK] else None
+                label = names[0] if len(names) == 1 and node.target not in WAYS_BACK else None
                 self.offer(Branch(label or "Continue", [step]), page, context, stays=False)
 
     def include(self, node: twine.Go, name: str, page: Page, context: Context) -> None:
@@ -313,17 +316,17 @@ class Flow:
             self.offer(Branch(label, steps), page, context, stays)
         self.offers.insert(position, self.offers.pop())
 
-    def flag(self, word: str) -> Spelt:
+    def flag(self, word: str) -> Translation:
         """A local that remembers what has happened in this stay."""
         names = self.variables.names
         name = f"{word}_{len(self.flags) + 1}"
         while not names.is_free(name):
             name += "_"
         self.flags.append(name)
-        return Spelt(name, "flag")
+        return Translation(name, "flag")
 
     def offer(
-        self, branch: Branch, page: Page, context: Context, stays: bool, *more: Spelt
+        self, branch: Branch, page: Page, context: Context, stays: bool, *more: Translation
     ) -> None:
         tests = context.tests
         if tests is None:
@@ -352,11 +355,11 @@ def _one_of(outcomes: list[list[Step]]) -> Step:
     return Roll(even_die(len(rows)), rows)
 
 
-def _chained(branches: list[tuple[Spelt | None, list[Step]]]) -> list[Step]:
+def _chained(branches: list[tuple[Translation | None, list[Step]]]) -> list[Step]:
     """A block may not be empty, so the tests of empty clauses move to the next one."""
     remarks = [step for _, steps in branches if not does_something(steps) for step in steps]
     clauses: list[Branch] = []
-    failed: list[Spelt] = []
+    failed: list[Translation] = []
     for test, steps in branches:
         if does_something(steps):
             tests = [*failed, *filter(None, [test])]
@@ -369,7 +372,7 @@ def _chained(branches: list[tuple[Spelt | None, list[Step]]]) -> list[Step]:
     return [*remarks, *([Clauses(clauses)] if clauses else [])]
 
 
-def _covers_all(cases: list[tuple[Spelt, ...]]) -> bool:
+def _covers_all(cases: list[tuple[Translation, ...]]) -> bool:
     """One of the cases is sure to hold, as with the clauses of an `if` that has an `else`."""
     if not all(cases):
         return True

@@ -4,9 +4,9 @@ import re
 
 from gbdsl.importers.book import Place
 from gbdsl.importers.twine.expressions import STRING, read_expression, split_arguments
-from gbdsl.importers.twine.markup import SHARED, Markup, scanner
+from gbdsl.importers.twine.markup import SHARED, Markup, scanner, verbatim
 from gbdsl.importers.twine.nodes import (
-    BACK,
+    UNDO,
     Call,
     Clause,
     Constant,
@@ -24,9 +24,10 @@ from gbdsl.importers.twine.nodes import (
 )
 
 BRACKETS = re.compile(rf"(?<![\w)])(?:{STRING})|[()]")
-LINK = r"\[\[(?!\[)(?:(?!\]\])[^\n]){1,2000}+\]\]"
+LINK = r"\[\[(?!\[)(?:(?!\]\])[^\n]){1,2000}\]\]"
 # After a changer: more changers, and then its hook.
 HOOK = re.compile(r"\s*(?:\|[\w-]+[>)])?\[")
+RAW_HOOK = re.compile(r"\s*\[((?:[^\[\]]|\[\[[^\[\]]*\]\]|\[[^\[\]]*\])*)\]")
 HOOK_NAME = re.compile(r"[<(][\w-]+\|")
 PLUS = re.compile(r"\s*\+\s*(?=\([\w-]+:)|(?=\([\w-]+:)")
 SETTING = re.compile(r"([$_]\w+(?:'s\s+\w+)*)\s*(?:\bto\b|([-+*]?)=(?!=))(.+)", re.DOTALL)
@@ -41,7 +42,7 @@ VALUES = ("either", "random", "min", "max", "abs", "floor")
 STYLES = re.compile(
     r"(?:text)?(?:style|colou?r|size|rotate.?|indent)|font|align|css|bg|background|b4r.*|border.*"
     r"|t8n.*|transition.*|opacity|(?:float)?box|hoverstyle|linkstyle|linestyle|charstyle|button"
-    r"|cornerradius|collapse|nobr|verbatim|after|live|stop|hook"
+    r"|cornerradius|collapse|nobr|after|live|stop|hook"
 )
 
 
@@ -50,11 +51,11 @@ class Harlowe(Markup):
         {
             **SHARED,
             "link": LINK,
-            "verbatim": r"`[^`\n]+`",
+            "verbatim": r"(?<!`)(?P<ticks>`{1,9})(?!`)(?s:.{1,5000}?)(?<!`)(?P=ticks)(?!`)",
             "macro": r"\([A-Za-z][\w-]*:(?!//)",
             "hook": r"(?:\|[\w-]+[>)])?\[",
             "close": r"\]",
-            "variable": r"\$[^\W\d]\w*(?:'s\s+\w+)?|(?<![\w\\])_[^\W\d_]\w*+(?<!_)",
+            "variable": r"\$[^\W\d]\w*(?:'s\s+\w+)?|(?<![\w\\])_[^\W\d_]\w*\b(?<!_)",
             "joined": r"\\\n|\n\\",
             "collapsed": r"[{}]",
             "newline": r"\n(?:[ \t]*(?:#+|[=<>]{3,}|-{3,}))?|\A#+",
@@ -70,7 +71,7 @@ class Harlowe(Markup):
         return [Text("]")]
 
     def on_verbatim(self, found: re.Match[str]) -> list[Node]:
-        return [Text(re.sub(r"[*_\\'/]", r"\\\g<0>", found[0][1:-1]))]
+        return verbatim(found[0].strip("`"))
 
     def on_joined(self, found: re.Match[str]) -> list[Node]:
         return []
@@ -152,6 +153,10 @@ class Harlowe(Markup):
         if name in (*COMMANDS, "linkundo", "undo"):
             return self.command(name, arguments, source, place)
 
+        if name in ("verbatim", "v6m") and (hook := RAW_HOOK.match(self.text, self.at)):
+            self.at = hook.end()
+            return verbatim(hook[1])
+
         changers = [call]
         end = self.at
         for _ in range(MOST_CHANGERS):
@@ -183,7 +188,7 @@ class Harlowe(Markup):
             return self.shown(source, place, values[0])
         if name == "display":
             return [Go(source, place, values[0], "include")]
-        go = Go(source, place, BACK if name.endswith("undo") else values[-1])
+        go = Go(source, place, UNDO if name.endswith("undo") else values[-1])
         if name in ("goto", "redirect", "undo"):
             return [go]
         label = self.words(arguments[0] if arguments else "", place)

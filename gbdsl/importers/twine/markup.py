@@ -4,8 +4,8 @@ import re
 from bisect import bisect_right
 
 from gbdsl.importers.book import Place
-from gbdsl.importers.text import EM, STRONG, without_entities
-from gbdsl.importers.twine.archives import ATTRIBUTE, Passage
+from gbdsl.importers.text import EM, STRONG
+from gbdsl.importers.twine.archives import Passage, attributes_of
 from gbdsl.importers.twine.expressions import NAME, read_expression, split_arguments
 from gbdsl.importers.twine.nodes import (
     Call,
@@ -27,7 +27,7 @@ from gbdsl.importers.twine.nodes import (
 )
 
 MOST_LEVELS = 25
-LINK = r"\[\[(?:(?!\]\])[^\n]){1,2000}+\]\]"
+LINK = r"\[\[(?:(?!\]\])[^\n]){1,2000}\]\]"
 TAGS = (
     "a|abbr|audio|b|big|blockquote|br|button|center|cite|code|del|div|em|font|h[1-6]|hr|i|iframe"
     "|img|input|label|li|mark|ol|p|pre|s|section|select|small|source|span|strike|strong|sub|sup"
@@ -78,7 +78,8 @@ class Markup:
         self.before: list[Node] = []
         self.at = 0
         self.level = 0
-        self.line_starts = [found.end() for found in re.finditer("\n", self.text)]
+        breaks = [] if passage.is_on_one_line else re.finditer("\n", self.text)
+        self.line_starts = [found.end() for found in breaks]
 
     def read(self) -> list[Node]:
         return self.nodes()[0]
@@ -124,16 +125,15 @@ class Markup:
         name = re.split(r"\W+", found[0].lower())[1]
         if name in WIDGETS and not found[0].startswith("</"):
             return self.unknown(found, f"an HTML `{name}`")
-        if re.search(r"(?i)\s(?:href|on\w+)\s*=", found[0]):
+        if re.search(r"(?i)\s(?:href|data-passage|on\w+)\s*=", found[0]):
             return self.unknown(found, "an HTML link or handler")
         return [Text(TAG_TEXTS.get(name, ""))]
 
     def on_anchor(self, found: re.Match[str]) -> list[Node]:
         tag, _, label = found[0][:-4].partition(">")
-        given = {name.lower(): "".join(values) for name, *values in ATTRIBUTE.findall(tag)}
+        given = attributes_of(f"{tag}>")
         label = re.sub(r"<[^<>]*>", "", label).strip()
-        target = without_entities(given.get("data-passage", ""))
-        setter = given.get("data-setter", "")
+        target, setter = given.get("data-passage", ""), given.get("data-setter", "")
         return self.link(found[0], self.place(found.start()), label, Constant(target), setter)
 
     def on_link(self, found: re.Match[str]) -> list[Node]:
@@ -142,10 +142,14 @@ class Markup:
         if re.search(r"[^\[\]]\[[^\[\]]*\]\]$", written) and self.text.startswith("]", self.at):
             written += "]"
             self.at += 1
+        return self.written_link(found[0], self.place(found.start()), written)
+
+    def written_link(self, source: str, place: Place, written: str) -> list[Node]:
         label, target, setter = link_parts(written)
         if re.match(r"(?i)(?:https?|ftp|mailto):", target):
-            return [*self.unknown(found, "a link that leaves the book", True), Text(label)]
-        return self.link(found[0], self.place(found.start()), label, self.target(target), setter)
+            what = "a link that leaves the book"
+            return [Unknown(source, place, harmless=True, what=what), Text(label)]
+        return self.link(source, place, label, self.target(target), setter)
 
     def link(self, source: str, place: Place, label: str, to: Expr, setter: str = "") -> list[Node]:
         body = self.assignments(setter, setter, place) if setter else []
@@ -158,7 +162,7 @@ class Markup:
             return [Show(source, place, value)]
         clauses = []
         for number, text in enumerate(texts):
-            reader = type(self)(Passage(self.name, [], text, place, place))
+            reader = type(self)(Passage(self.name, [], text, place, place, True))
             reader.level = self.level
             left = Constant(len(texts) - number)
             picked = Call("==", (Call("random", (Constant(1), left)), Constant(1)))
@@ -201,6 +205,11 @@ def _settings(assignment: re.Match[str], source: str, place: Place) -> list[Node
     if step or operator:
         value = Call((step or operator)[0], (Variable(name), value))
     return [Set(source, place, name, value)]
+
+
+def verbatim(text: str) -> list[Node]:
+    """Text in which no mark has a meaning."""
+    return [Text(re.sub(r"[*_\\'/&#]", r"\\\g<0>", text))]
 
 
 def link_parts(written: str) -> tuple[str, str, str]:

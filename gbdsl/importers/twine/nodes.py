@@ -49,6 +49,13 @@ class Comment(Code):
 
 
 @dataclass
+class Caveat(Code):
+    """The code that follows is translated, but may not do quite the same."""
+
+    message: str
+
+
+@dataclass
 class Unknown(Code):
     """Code that is not translated, and what it wraps."""
 
@@ -83,7 +90,7 @@ class If:
 
 @dataclass
 class Go(Code):
-    """Go to a passage, or show it here. `Call("back", ())` is the passage before."""
+    """Go to a passage, or show it here. `BACK` and `UNDO` are the passage before."""
 
     target: Expr
     how: Literal["go", "include"] = "go"
@@ -100,8 +107,12 @@ class Link(Code):
     repeats: bool = False
 
 
-Node = Text | Comment | Unknown | Set | Show | If | Go | Link
+Node = Text | Comment | Caveat | Unknown | Set | Show | If | Go | Link
 BACK = Call("back", ())
+UNDO = Call("undo", ())
+# Ends the name of the flag that says whether a variable has been set. As a field of that variable,
+# it is translated only if the variable is.
+IS_SET = ".is set"
 
 
 def bodies(node: Node) -> list[list[Node]]:
@@ -115,6 +126,19 @@ def all_nodes(nodes: list[Node]) -> Iterator[Node]:
         yield node
         for body in bodies(node):
             yield from all_nodes(body)
+
+
+def expressions_of(node: Node) -> list[Expr]:
+    if isinstance(node, If):
+        return [clause.condition for clause in node.clauses]
+    return [node.value] if isinstance(node, Set | Show) else []
+
+
+def calls_in(expr: Expr) -> Iterator[Call]:
+    if isinstance(expr, Call):
+        yield expr
+        for argument in expr.arguments:
+            yield from calls_in(argument)
 
 
 def variables_in(expr: Expr) -> set[str]:

@@ -63,7 +63,7 @@ class Page:
         self.before.append(step)
 
     def remark(self, remark: Remark) -> None:
-        if remark not in self.before:
+        if remark not in self.before[-1:]:
             self.add_before(remark)
 
     def remarks(self) -> list[Remark]:

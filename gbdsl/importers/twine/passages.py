@@ -7,6 +7,7 @@ from gbdsl.importers.book import About, Book, Prose, Remark
 from gbdsl.importers.text import squeezed
 from gbdsl.importers.twine import nodes as twine
 from gbdsl.importers.twine.archives import Passage
+from gbdsl.importers.twine.chapbook import Chapbook
 from gbdsl.importers.twine.harlowe import Harlowe
 from gbdsl.importers.twine.markup import Markup, TooDeep
 from gbdsl.importers.twine.nodes import Constant, Go, Node, all_nodes, bodies, passages_named
@@ -14,15 +15,18 @@ from gbdsl.importers.twine.sugarcube import SugarCube
 
 MOST_PASSAGES_IN_A_RULE = 100
 # What each special name or tag makes of a passage.
-SPECIAL_NAMES = {
+TWEE_NAMES = {
+    "StoryAuthor": "author",
+    "StorySubtitle": "subtitle",
+    **dict.fromkeys(["StorySettings", "StoryIncludes"], "setting"),
+}
+SUGARCUBE_NAMES = {
+    **TWEE_NAMES,
     "StoryInit": "startup",
     **dict.fromkeys(["PassageReady", "PassageHeader"], "header"),
     **dict.fromkeys(["PassageFooter", "PassageDone"], "footer"),
-    "StoryAuthor": "author",
-    "StorySubtitle": "subtitle",
     **dict.fromkeys(["StoryBanner", "StoryCaption", "StoryMenu", "StoryShare"], "sidebar"),
-    **dict.fromkeys(["StoryDisplayTitle", "StoryInterface", "StorySettings"], "setting"),
-    "StoryIncludes": "setting",
+    **dict.fromkeys(["StoryDisplayTitle", "StoryInterface"], "setting"),
 }
 SPECIAL_TAGS = {
     **{tag: tag for tag in ("script", "stylesheet", "startup", "header", "footer", "widget")},
@@ -31,7 +35,11 @@ SPECIAL_TAGS = {
     **dict.fromkeys(["Twine.image", "Twine.audio", "Twine.video", "Twine.vtt"], "setting"),
 }
 # Tags that are special only in another story format.
-ORDINARY_TAGS = {Harlowe: ("init",), SugarCube: ("startup", "header", "footer")}
+ORDINARY_TAGS = {
+    Harlowe: ("init",),
+    SugarCube: ("startup", "header", "footer"),
+    Chapbook: ("init", "startup", "header", "footer"),
+}
 
 
 class Passages:
@@ -52,15 +60,24 @@ class Passages:
         for nodes in self.in_play():
             self._call_widgets(nodes)
         for nodes in [*self.in_play(), *self.aside]:
-            for go in (node for node in all_nodes(nodes) if isinstance(node, Go)):
-                (self.linked if go.how == "go" else self.included).update(passages_named(go.target))
+            self._note_targets(nodes)
 
-        # A footer can be linked to as well.
+        # A footer or a sidebar can be linked to, or included, like any other passage.
         listed = {passage.name for passage, _ in self.ordinary}
-        unlisted = (self.linked & self.by_name.keys()) - listed
-        for passage in passages:
-            if passage.name in unlisted:
-                self.ordinary.append((passage, self.by_name[passage.name]))
+        special = [passage for passage in passages if passage.name not in listed]
+        while wanted := [each for each in special if self._is_wanted(each.name)]:
+            for passage in wanted:
+                special.remove(passage)
+                nodes = self.by_name.setdefault(passage.name, self._parsed(passage))
+                self.ordinary.append((passage, nodes))
+                self._note_targets(nodes)
+
+    def _note_targets(self, nodes: list[Node]) -> None:
+        for go in (node for node in all_nodes(nodes) if isinstance(node, Go)):
+            (self.linked if go.how == "go" else self.included).update(passages_named(go.target))
+
+    def _is_wanted(self, name: str) -> bool:
+        return name in self.linked or (name in self.included and name not in self.by_name)
 
     def in_play(self) -> list[list[Node]]:
         repeats = [nodes for each, nodes in self.ordinary if self.by_name[each.name] is not nodes]
@@ -111,7 +128,8 @@ class Passages:
     def _sort(self, passage: Passage, book: Book) -> None:
         tags = [tag for tag in passage.tags if tag not in ORDINARY_TAGS.get(self.markup, ())]
         by_tag = next((SPECIAL_TAGS[tag] for tag in tags if tag in SPECIAL_TAGS), "")
-        role = by_tag or SPECIAL_NAMES.get(passage.name, "")
+        names = TWEE_NAMES if self.markup in (Harlowe, Chapbook) else SUGARCUBE_NAMES
+        role = by_tag or names.get(passage.name, "")
         if role == "widget" and self.markup is SugarCube:
             # Kept whole, since one that takes arguments is not translated where it is called.
             message = f"{passage.name}, of which only widgets without arguments are used"

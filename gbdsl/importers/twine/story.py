@@ -13,6 +13,7 @@ from gbdsl.importers.book import (
     Statement,
     does_something,
     leaves,
+    reachable,
     targets,
 )
 from gbdsl.importers.names import slug, stage_names
@@ -20,8 +21,7 @@ from gbdsl.importers.source import Source
 from gbdsl.importers.text import squeezed
 from gbdsl.importers.twine import nodes as twine
 from gbdsl.importers.twine.archives import Passage, Story, read_story
-from gbdsl.importers.twine.back_links import resolve_back_links
-from gbdsl.importers.twine.certainty import certain_variables
+from gbdsl.importers.twine.back_links import BackLinks, StageFacts
 from gbdsl.importers.twine.chapbook import Chapbook
 from gbdsl.importers.twine.flow import Context, Flow
 from gbdsl.importers.twine.harlowe import Harlowe
@@ -29,6 +29,8 @@ from gbdsl.importers.twine.markup import Markup
 from gbdsl.importers.twine.nodes import Constant, Node, all_nodes, list_of, passages_named
 from gbdsl.importers.twine.passages import Passages
 from gbdsl.importers.twine.sugarcube import SugarCube
+from gbdsl.importers.twine.translatable import translatable_variables
+from gbdsl.importers.twine.unset import allow_for_unset
 
 FORMATS: dict[str, type[Markup]] = {
     "Harlowe": Harlowe,
@@ -36,9 +38,10 @@ FORMATS: dict[str, type[Markup]] = {
     "Chapbook": Chapbook,
 }
 SIGNS = {
-    "Harlowe": r"\((?:set|if|link|link-goto|goto|go-to|display|print|either):",
-    "SugarCube": r"<<(?:set|if|link|goto|include|print|button|back|return|=)|\]\[\$",
-    "Chapbook": r"(?m)^--$|^\[(?:if |else\]|continue\])|\{(?:embed passage|back link)",
+    # In prose, as in "(note: it is dark)", words follow the colon and no hook follows the bracket.
+    "Harlowe": r"""\([a-z][\w-]*:\s*(?:[$?"'(]|_\w|[-0-9, ]*\)|[^()\n]{0,200}\)\[)""",
+    "SugarCube": r"<<[/=a-zA-Z-][^\n]{0,200}?>>|\]\[\$|\[img\[|<nowiki>",
+    "Chapbook": r"(?m)^--$|^\[(?:if |unless |after |else\]|cont)|\{(?:embed|link to|\w+ link|text)",
 }
 
 
@@ -51,6 +54,7 @@ def read_twine(sources: list[Source]) -> Book:
     passages = Passages(story.passages, FORMATS.get(name, Markup), book)
     if passages.ordinary:
         book.start = _start(story, passages, book)
+        allow_for_unset(passages, book.start)
         _Translator(passages, book.start).fill(book)
     return book
 
@@ -59,11 +63,21 @@ def _format_of(story: Story) -> str:
     for name in FORMATS:
         if story.format.lower().replace("sugarcane", "sugarcube").startswith(name.lower()):
             return name
-    if story.format:
+    if story.format.lower().startswith("snowman"):
         return story.format
-    text = "\n".join(each.text for each in story.passages if "script" not in each.tags)
-    counts = {name: len(re.findall(signs, text)) for name, signs in SIGNS.items()}
-    return max(counts, key=counts.__getitem__) if any(counts.values()) else ""
+
+    passages = [each for each in story.passages if not {"script", "stylesheet"} & {*each.tags}]
+    signs = {
+        name: [each for each in passages for _ in re.findall(pattern, each.text)]
+        for name, pattern in SIGNS.items()
+    }
+    name = max(signs, key=lambda name: len(signs[name]))
+    if not signs[name]:
+        return story.format
+    reason = f"I do not know {story.format}" if story.format else "no story format is named"
+    message = f"{reason}, so the code is read as {name}"
+    story.remarks.append(Remark(signs[name][0].header, "guess", message))
+    return name
 
 
 def _start(story: Story, passages: Passages, book: Book) -> str:
@@ -80,10 +94,11 @@ class _Translator:
     def __init__(self, passages: Passages, start: str) -> None:
         self.passages = passages
         self.start = start
+        self.facts: dict[str, StageFacts] = {}
         fragments = dict.fromkeys(passages.fragments(start))
         self.staged = [pair for pair in passages.ordinary if pair[0].name not in fragments]
         names = stage_names(passage.name for passage, _ in self.staged)
-        self.variables = certain_variables(passages, names)
+        self.variables = translatable_variables(passages, names)
         self.rules = {name: self.variables.names.take_for_value(slug(name)) for name in fragments}
 
     def fill(self, book: Book) -> None:
@@ -100,7 +115,7 @@ class _Translator:
             line for name in kinds for line in self.variables.declared(name, starts.get(name))
         ]
         self.excuse_the_unreached(book)
-        resolve_back_links(book, [each.header for each, _ in self.staged], self.variables.names)
+        BackLinks(book, self.facts, self.variables).resolve()
 
     def changed_by(self, nodes: list[Node]) -> set[str]:
         return {node.name for node in self.passages.reach(nodes)[0] if isinstance(node, twine.Set)}
@@ -142,8 +157,9 @@ class _Translator:
         flow.may_jump = not header
 
         steps = flow.steps(startup, Context(None, is_last=False))
-        if does_something(steps):
-            steps = [Clauses([Branch("if first visit", steps)])]
+        once = Clauses([Branch("if first visit", steps)])
+        steps = [once] if does_something(steps) else steps
+        self.facts[passage.name] = self.facts_of(passage, [*header, *nodes, *footer], once)
         steps += flow.steps(header, Context(is_last=False))
         above = len(flow.offers)
         steps += flow.steps(nodes, Context())
@@ -156,6 +172,18 @@ class _Translator:
         if passage.tags:
             steps.insert(0, Remark(passage.header, "notice", "tags", " ".join(passage.tags)))
         return Stage(passage.name, "", steps)
+
+    def facts_of(self, passage: Passage, nodes: list[Node], startup: Clauses) -> StageFacts:
+        found = self.passages.reach(nodes)[0]
+        changes = {node.name for node in found if isinstance(node, twine.Set)}
+        tested = {
+            twine.name_of(call.arguments[0]) or "" if call.arguments else passage.name
+            for node in found
+            for expr in twine.expressions_of(node)
+            for call in twine.calls_in(expr)
+            if call.name in ("visited", "history")
+        }
+        return StageFacts(passage.header, changes, tested, startup)
 
     def excuse_the_unreached(self, book: Book) -> None:
         """Lint should not blame the story for links that only its untranslated parts make."""
@@ -170,7 +198,7 @@ class _Translator:
                     named.update([] if is_plain_link else _quoted_in(node.source))
 
         onward = {stage.key: targets(stage.steps) for stage in book.stages}
-        excused = _reachable(named, onward) - _reachable({self.start}, onward)
+        excused = reachable(named, onward) - reachable({self.start}, onward)
         for stage, (passage, _) in zip(book.stages, self.staged, strict=True):
             if stage.key in excused:
                 stage.reached_otherwise = True
@@ -185,13 +213,3 @@ def _is_jump(node: Node) -> bool:
 def _quoted_in(source: str) -> list[str]:
     found = re.findall(r""""([^"\n]+)"|'([^'\n]+)'|(?:\[\[|->|\|)([^\[\]|>\n]+)\]""", source)
     return ["".join(groups).strip() for groups in found]
-
-
-def _reachable(starts: set[str], onward: dict[str, list[str]]) -> set[str]:
-    found = set(starts)
-    waiting = list(found)
-    while waiting:
-        more = set(onward.get(waiting.pop(), [])) - found
-        found |= more
-        waiting += more
-    return found

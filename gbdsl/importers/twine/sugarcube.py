@@ -5,10 +5,12 @@ import re
 from gbdsl.importers.book import Place
 from gbdsl.importers.twine.archives import Passage
 from gbdsl.importers.twine.expressions import STRING, read_expression
-from gbdsl.importers.twine.markup import LINK, SHARED, Markup, link_parts, scanner
+from gbdsl.importers.twine.markup import LINK, SHARED, Markup, link_parts, scanner, verbatim
 from gbdsl.importers.twine.nodes import (
     BACK,
+    UNDO,
     Call,
+    Caveat,
     Clause,
     Comment,
     Constant,
@@ -25,9 +27,16 @@ from gbdsl.importers.twine.nodes import (
     name_of,
 )
 
-MACRO = rf"<<(?:/?[A-Za-z][\w-]*|[=-])(?:{STRING}|{LINK}|(?!>>|<<)(?s:.)){{0,20000}}+>>"
+# `[img[title|file][passage][setter]]`, of which only the file must be there.
+IMAGE = r"\[[<>]?img\[[^\n]{1,2000}?\]\]"
+# A lookahead is never tried again, so a macro that is not closed is given up at once.
+MACRO = (
+    rf"<<(?:/?[A-Za-z][\w-]*|[=-])"
+    rf"(?=(?P<inside>(?:{STRING}|{LINK}|(?!>>|<<)(?s:.)){{0,20000}}))(?P=inside)>>"
+)
+VERBATIM = r'(?s:""".{0,5000}?"""|\{\{\{.{0,5000}?\}\}\}|(?i:<nowiki>.*?(?:</nowiki>|\Z)))'
 NAME = re.compile(r"<<(/?[\w-]+|=)\s*(.*)>>", re.DOTALL)
-ARGUMENT = re.compile(rf"{STRING}|{LINK}|`[^`]*`|\S+")
+ARGUMENT = re.compile(rf"{STRING}|{LINK}|{IMAGE}|`[^`]*`|\S+")
 LINKS = ("link", "button", "click", "linkappend", "linkprepend", "linkreplace")
 DIVIDERS = {"if": ("elseif", "else"), "switch": ("case", "default")}
 WRAPPERS = ("nobr", "capture", "done", "silently", "silent")
@@ -41,9 +50,10 @@ class SugarCube(Markup):
             "macro": MACRO,
             **SHARED,
             "comment": r"<!--(?s:.*?)(?:-->|\Z)|/\*(?s:.*?)(?:\*/|\Z)|/%(?s:.*?)(?:%/|\Z)",
-            "verbatim": r'"""[^\n]*?"""|\{\{\{[^\n]*?\}\}\}|\$\$',
-            "picture": r"\[[<>]?img\[[^\n]{1,2000}?\]\]",
-            "variable": r"(?:\$[^\W\d]|(?<![\w\\])_[^\W\d_])\w*+(?<!_)(?:\.\w+|\[[^\[\]]*\])*",
+            "verbatim": VERBATIM,
+            "dollar": r"\$\$",
+            "picture": IMAGE,
+            "variable": r"(?:\$[^\W\d]|(?<![\w\\])_[^\W\d_])\w*\b(?<!_)(?:\.\w+|\[[^\[\]]*\])*",
             "style": r"@@(?:[.#][\w-]+;|[\w-]+:[^;\n]*;)*",
             "joined": r"\\[ \t]*\n|\n[ \t]*\\",
             "newline": r"\n(?:!+|-{4,})?|\A!+",
@@ -70,12 +80,17 @@ class SugarCube(Markup):
 
     def on_picture(self, found: re.Match[str]) -> list[Node]:
         nodes = self.unknown(found, "a picture, to add with `picture`", harmless=True)
-        if linked := re.search(r"\]\[([^\[\]]+)\]", found[0]):
-            nodes += self.link(found[0], self.place(found.start()), linked[1], Constant(linked[1]))
+        if written := _as_link(found[0]):
+            nodes += self.written_link(found[0], self.place(found.start()), written)
         return nodes
 
     def on_verbatim(self, found: re.Match[str]) -> list[Node]:
-        return [Text("$" if found[0] == "$$" else re.sub(r"[*_\\'/]", r"\\\g<0>", found[0][3:-3]))]
+        if found[0].startswith("<"):
+            return verbatim(re.sub(r"(?i)</?nowiki>", "", found[0]))
+        return verbatim(found[0][3:-3])
+
+    def on_dollar(self, found: re.Match[str]) -> list[Node]:
+        return [Text("$")]
 
     def on_style(self, found: re.Match[str]) -> list[Node]:
         return []
@@ -109,8 +124,10 @@ class SugarCube(Markup):
             case "goto" | "include" | "display":
                 target = (self.arguments(text) or [None])[0 if "[[" not in text else -1]
                 return [Go(source, place, target, "go" if name == "goto" else "include")]
-            case "back" | "return" | "choice" | "actions":
-                return self.listed_links(name, text, source, place)
+            case "back" | "return":
+                return self.back_link(name, text, source, place)
+            case "choice" | "actions":
+                return self.links_for_one_use(name, text, source, place)
 
         self.unbroken += name == "nobr"
         body = self.nodes(name)[0] if name in self.closed else []
@@ -129,8 +146,8 @@ class SugarCube(Markup):
         """A `[[link]]` counts as two: its label and its target."""
         values: list[Expr] = []
         for word in ARGUMENT.findall(text):
-            if word.startswith("[["):
-                label, target, _ = link_parts(word)
+            if written := _as_link(word):
+                label, target, _ = link_parts(written)
                 values += [Constant(label), self.target(target)]
             else:
                 is_bare = word[0] not in "\"'`$_" and "(" not in word and not word.isdigit()
@@ -150,25 +167,37 @@ class SugarCube(Markup):
             body = [*body, Go(source, place, values[1])]
         return [Link(source, place, self.words(values[0], source, place), body, repeats=goes)]
 
-    def listed_links(self, name: str, text: str, source: str, place: Place) -> list[Node]:
+    def back_link(self, name: str, text: str, source: str, place: Place) -> list[Node]:
+        """`<<back>>` undoes, and `<<return>>` only goes to the passage before."""
+        label, *named = self.arguments(text) or [Constant(name.capitalize())]
+        target = named[0] if named else UNDO if name == "back" else BACK
+        link = Link(source, place, self.words(label, source, place), [Go(source, place, target)])
+        if named and name == "back":
+            return [Caveat(source, place, "a plain jump here, which takes back no changes"), link]
+        return [link]
+
+    def links_for_one_use(self, name: str, text: str, source: str, place: Place) -> list[Node]:
+        """An action is gone once it is taken. A choice takes all those of its passage with it."""
         words = ARGUMENT.findall(text)
-        if words and words[0].startswith("[[") or name == "actions":
-            links = [link_parts(w if w.startswith("[[") else f"[[{w[1:-1]}]]") for w in words]
-            return [
-                node
-                for label, target, setter in links
-                for node in [
-                    *self.link(source, place, label, Constant(target), setter),
-                    Text("\n\n"),
-                ]
+        links: list[tuple[Expr, Expr, str]] = []
+        for word in words:
+            values = self.arguments(word)
+            links.append((values[0], values[-1], link_parts(_as_link(word) or "")[2]))
+        if name == "choice" and links:
+            links = [(links[-1][0], *links[0][1:])]
+
+        nodes: list[Node] = []
+        for label, target, setter in links:
+            used = f"#chose in {self.name}" if name == "choice" else f"#took {name_of(target)}"
+            flag = Variable(used.replace(".", "_"))
+            body = [
+                Set(source, place, flag.name, Constant(True)),
+                *self.assignments(setter, setter, place),
+                Go(source, place, target),
             ]
-        values = self.arguments(text)
-        if name == "choice" and values:
-            label, target = values[-1], values[0]
-        else:
-            label = values[0] if values else Constant(name.capitalize())
-            target = values[1] if len(values) > 1 else BACK
-        return [Link(source, place, self.words(label, source, place), [Go(source, place, target)])]
+            link = Link(source, place, self.words(label, source, place), body)
+            nodes += [If([Clause(source, place, Call("not", (flag,)), [link])]), Text("\n\n")]
+        return nodes or [Unknown(source, place)]
 
     def clauses(self, opening: re.Match[str], within: str) -> list[Node]:
         subject = read_expression(_parts(opening)[1])
@@ -195,6 +224,14 @@ class SugarCube(Markup):
             # The subject is worked out once, for all the cases.
             above.append(Set(opening[0], self.place(opening.start()), "_switch", subject))
         return [*above, If(clauses)] if clauses else [*self.unknown(opening), *above]
+
+
+def _as_link(markup: str) -> str | None:
+    """A link, or a picture that is one, in the form `[[label|passage][setter]]`."""
+    if markup.startswith("[["):
+        return markup
+    found = re.fullmatch(r"\[[<>]?img\[(?:([^\]|]*)\|)?[^\]]*\]\[([^\]]+)(\].*)", markup)
+    return f"[[{found[1] or found[2]}|{found[2]}{found[3]}" if found else None
 
 
 def _parts(found: re.Match[str]) -> tuple[str, str]:

@@ -24,10 +24,10 @@ from gbdsl.importers.book import (
 from gbdsl.importers.markdown import Line
 from gbdsl.importers.text import from_markdown, plain, shortened
 from gbdsl.importers.typed import wordings
-from gbdsl.importers.typed.furniture import without_furniture
 from gbdsl.importers.typed.headings import RULEBOOK_STYLES, Heading, find_headings
-from gbdsl.importers.typed.pieces import pieces_of
-from gbdsl.importers.typed.section import Run, Setting
+from gbdsl.importers.typed.running_heads import without_running_heads
+from gbdsl.importers.typed.section import SectionReader, Surroundings
+from gbdsl.importers.typed.sentences import pieces_of
 from gbdsl.importers.typed.wrapping import with_wraps_marked
 
 LONGEST_TITLE = 80
@@ -42,7 +42,7 @@ def read_typed(lines: list[Line], page_starts: set[Place], book: Book) -> None:
     if not headings:
         return
     is_rulebook = layout.style in (*RULEBOOK_STYLES, "part")
-    lines, furniture = without_furniture(lines, layout, page_starts)
+    lines, left_out = without_running_heads(lines, layout, page_starts)
     reader = _Reader(lines, headings, is_rulebook)
     stages = reader.stages()
     if not _is_a_game(stages, headings):
@@ -51,7 +51,7 @@ def read_typed(lines: list[Line], page_starts: set[Place], book: Book) -> None:
     book.format = "typed rulebook" if is_rulebook else "numbered gamebook"
     book.rulebook = is_rulebook
     book.stages = stages
-    book.appendix += furniture
+    book.appendix += left_out
     for index in layout.strays:
         message = f"the number {shortened(lines[index].text)} is read as prose, not as a heading"
         book.remarks.append(Remark(lines[index].place, "guess", message))
@@ -103,12 +103,16 @@ class _Reader:
         for heading, following in zip(self.headings, [*self.headings[1:], None], strict=True):
             after = following.written if following else None
             dice = unanswered.get(str(heading.number))
-            setting = Setting(noun, f"{noun} {heading.key}", titles, after, self.is_rulebook, dice)
-            run = Run(setting=setting).read(pieces_of(self.body(heading, following)))
+            surroundings = Surroundings(
+                noun, f"{noun} {heading.key}", titles, after, self.is_rulebook, dice
+            )
+            run = SectionReader(surroundings=surroundings).read(
+                pieces_of(self.body(heading, following))
+            )
             if run.rolls and following and following.number == heading.number:
                 unanswered[heading.key] = run.rolls.pop(0)[0]
             stages.append(Stage(heading.key, _title(heading), run.closed()))
-            self.maybe_endings.append((stages[-1], setting.maybe_endings))
+            self.maybe_endings.append((stages[-1], surroundings.maybe_endings))
         return stages
 
     def body(self, heading: Heading, following: Heading | None) -> list[Line]:

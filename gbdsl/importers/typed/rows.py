@@ -1,7 +1,7 @@
 """Tell which rows make up one table."""
 
 from gbdsl.importers.typed import wordings
-from gbdsl.importers.typed.pieces import Piece, Row, Sentence, is_complete
+from gbdsl.importers.typed.sentences import Piece, Row, Sentence, is_complete
 
 # How many sentences may stand between two rows of one table.
 LONGEST_ASIDE = 4

@@ -19,10 +19,7 @@ from gbdsl.importers.book import (
 )
 from gbdsl.importers.text import plain, shortened
 from gbdsl.importers.typed import wordings
-from gbdsl.importers.typed.closing import Parts, Table
-from gbdsl.importers.typed.pieces import Piece, Row, Sentence
-from gbdsl.importers.typed.rows import rows_from, shared_close
-from gbdsl.importers.typed.ways import (
+from gbdsl.importers.typed.links import (
     THE_END,
     Way,
     as_sentence,
@@ -31,6 +28,9 @@ from gbdsl.importers.typed.ways import (
     spelt_out,
     trimmed,
 )
+from gbdsl.importers.typed.play_order import Parts, Table
+from gbdsl.importers.typed.rows import rows_from, shared_close
+from gbdsl.importers.typed.sentences import Piece, Row, Sentence
 from gbdsl.importers.typed.wordings import Dice
 
 USUAL_DICE = (2, 3, 4, 6, 8, 10, 12, 20, 100)
@@ -40,7 +40,7 @@ SMALL_WORDS = frozenset(
 
 
 @dataclass(frozen=True)
-class Setting:
+class Surroundings:
     """What a section needs to know of the book around it."""
 
     # "Stage 5" or "Section 5", and the words for an ending here.
@@ -56,17 +56,17 @@ class Setting:
 
 
 @dataclass(kw_only=True)
-class Run(Parts):
+class SectionReader(Parts):
     """Reads the pieces in order."""
 
-    setting: Setting
+    surroundings: Surroundings
     in_row: bool = False
     sentences: list[str] = field(default_factory=list)
     # The last sentence of prose, while it could still be the label of the next link.
     spare: str = ""
     new_paragraph: bool = True
 
-    def read(self, pieces: list[Piece]) -> "Run":
+    def read(self, pieces: list[Piece]) -> "SectionReader":
         index = 0
         while index < len(pieces):
             piece = pieces[index]
@@ -107,7 +107,7 @@ class Run(Parts):
         if wordings.is_plain(text):
             self.say(text)
             return
-        text = spelt_out(text, self.in_row, self.setting.following)
+        text = spelt_out(text, self.in_row, self.surroundings.following)
         links = labelled_links(text)
         words_left = " ".join(label for label, _ in links) if links else text
         is_unread = wordings.VAGUE_LINK.search(text) or wordings.MENTION.search(words_left)
@@ -142,6 +142,7 @@ class Run(Parts):
 
     def links(self, links: list[tuple[str, list[str]]], text: str, place: Place) -> None:
         optional = bool(wordings.CONDITIONAL.search(text) or wordings.OPTIONAL.search(text))
+        gone_back_to = set(wordings.keys_gone_back_to(text))
         for label, keys in links:
             is_optional = optional and bool(label)
             if not label and _offers(self.spare) and self.unsay(self.spare):
@@ -154,13 +155,13 @@ class Run(Parts):
                 label = self.spare = ""
             for key in keys:
                 if key == THE_END:
-                    ending = Ending(self.setting.name, place)
+                    ending = Ending(self.surroundings.name, place)
                     self.ways.append(Way(label, [ending], place, True, "The end"))
                     continue
-                name = f"{self.setting.noun} {key.upper()}"
-                if title := self.setting.titles.get(key):
+                name = f"{self.surroundings.noun} {key.upper()}"
+                if title := self.surroundings.titles.get(key):
                     name += f": {title}"
-                elif len(keys) == 1 and key in wordings.keys_gone_back_to(text):
+                elif len(keys) == 1 and key in gone_back_to:
                     name = "Go back"
                 self.ways.append(Way(label, [Jump(key)], place, is_optional, name))
 
@@ -209,10 +210,10 @@ class Run(Parts):
 
     def ending_words(self, text: str) -> str:
         if not self.in_row:
-            return self.setting.name
+            return self.surroundings.name
         first = wordings.END_MARK.sub("", plain(self.sentences[0] or text))
         words = [word for word in re.findall(r"[\w'’]+", first) if word.lower() not in SMALL_WORDS]
-        return " ".join(words[:3]) or self.setting.name
+        return " ".join(words[:3]) or self.surroundings.name
 
     # Tables
 
@@ -221,7 +222,8 @@ class Run(Parts):
         caption = self.spare
         dice, asked = self.dice_for(rows)
         bodies = [
-            Run(setting=self.setting, in_row=dice is not None).read(row.pieces) for row in rows
+            SectionReader(surroundings=self.surroundings, in_row=dice is not None).read(row.pieces)
+            for row in rows
         ]
         has_ways = any(body.ways or body.is_outright for body in bodies)
         if dice is None:
@@ -262,9 +264,11 @@ class Run(Parts):
             self.rolls.pop()
             self.ending, self.is_outright = Statement("reroll"), True
         steps = self.closed()
-        is_doubtful = self.setting.is_rulebook and wordings.outcome_of(self.last_words()) != "end"
+        is_doubtful = (
+            self.surroundings.is_rulebook and wordings.outcome_of(self.last_words()) != "end"
+        )
         if is_doubtful and not self.is_outright and steps and steps[-1] is self.ending:
-            self.setting.maybe_endings.append((steps, steps.pop()))
+            self.surroundings.maybe_endings.append((steps, steps.pop()))
         return steps
 
     def dice_for(self, rows: list[Row]) -> tuple[Dice | None, Sentence | None]:
@@ -287,8 +291,8 @@ class Run(Parts):
         if bare and (bare["sides"] or "roll" in recent.lower()):
             return wordings.dice_of(bare), None
         earlier = [each.step for each in self.tables if isinstance(each.step, Roll)]
-        if len(rows) > 1 and (earlier or self.setting.dice) and top in USUAL_DICE:
-            named = self.setting.dice
+        if len(rows) > 1 and (earlier or self.surroundings.dice) and top in USUAL_DICE:
+            named = self.surroundings.dice
             if named is not None and named.results[-1] == top:
                 return named, None
             if earlier and earlier[-1].dice == f"d{top}":
@@ -318,7 +322,7 @@ class Run(Parts):
         if not trimmed(before) and not trimmed(after) and not found["coin"]:
             self.unsay(asked.text)
 
-    def menu(self, rows: list[Row], bodies: list["Run"], caption: str) -> None:
+    def menu(self, rows: list[Row], bodies: list["SectionReader"], caption: str) -> None:
         options = []
         for row, body in zip(rows, bodies, strict=True):
             steps = body.row_steps()

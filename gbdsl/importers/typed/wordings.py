@@ -55,7 +55,7 @@ FOREIGN = r"""(?:(?:(?:lies\s+)?weiter|lies|gehe?)\s+(?:bei|mit|zu)(?:\s+abschni
     |(?:rendez-vous|allez|retournez)\s+au(?:\s+paragraphe)?|(?:pasa|ve|vai|torna)\s+al
     (?:\s+(?:párrafo|paragrafo))?)"""
 LINK = _pattern(
-    rf"""{NOT_MID_WORD}(?=[^0-9]{{0,50}}+[0-9])(?:
+    rf"""{NOT_MID_WORD}(?=[^0-9]{{0,50}}[0-9])(?:
         \b(?:go(?:es|ing)?|turn(?:s|ing)?|tunr|trun|return(?:s|ing)?|proceed(?:s|ing)?|flip|skip
             |continu(?:es?|ing)|jump|head|move\s+on)\s*{HOW}(?:to|too|ot)
             \s*:?\s*(?:either\s+)?\[?{NOUN}?
@@ -67,7 +67,7 @@ LINK = _pattern(
       | (?<=\()\s*(?:see\s+{NOUN}?|(?:to\s+)?(?:stage|section)\s*|§\s*)(?={KEY}\s*\))
       | {ARROW}\s*\[?{NOUN}?
       | \b{FOREIGN}\s+
-      | (?<!\.)\.{{5,}}+\s*
+      | (?<!\.)\.{{5,}}(?!\.)\s*
     )
     \[?(?P<keys>{KEY}{NO_MEASURE}
         (?:(?:\]?\s*,\s*\[?{NOUN}?{KEY}){{0,20}}\]?\s*(?:,?\s*or|/)\s*(?:to\s+)?

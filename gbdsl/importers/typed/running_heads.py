@@ -14,21 +14,21 @@ LONGEST = 70
 WIDEST_GAP = 12
 
 
-def without_furniture(
+def without_running_heads(
     lines: list[Line], layout: Layout, page_starts: set[Place]
 ) -> tuple[list[Line], list[Remark]]:
     """Each heading keeps its index, and a sentence that a page break has cut is whole again."""
-    furniture = {*layout.page_numbers, *_running_heads(lines, layout, page_starts)}
+    left_out = {*layout.page_numbers, *_running_heads(lines, layout, page_starts)}
     remarks = []
     kept = list(lines)
-    for index in sorted(furniture):
+    for index in sorted(left_out):
         place, text, _ = lines[index]
-        message = f"left out as page furniture: {shortened(text, LONGEST)}"
+        message = f"left out as a page number or heading: {shortened(text, LONGEST)}"
         remarks.append(Remark(place, "guess", message))
         kept[index] = Line(place, "")
 
     headings = {each.index for each in layout.headings}
-    breaks = furniture | {index for index, line in enumerate(lines) if line.place in page_starts}
+    breaks = left_out | {index for index, line in enumerate(lines) if line.place in page_starts}
     for index in sorted(breaks):
         above = next(
             (n for n in reversed(range(max(0, index - WIDEST_GAP), index)) if kept[n].text), None

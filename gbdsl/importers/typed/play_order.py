@@ -17,8 +17,8 @@ from gbdsl.importers.book import (
 )
 from gbdsl.importers.text import has_words, plain, shortened
 from gbdsl.importers.typed import wordings
-from gbdsl.importers.typed.pieces import Sentence
-from gbdsl.importers.typed.ways import Way, as_sentence, capitalised
+from gbdsl.importers.typed.links import Way, as_sentence, capitalised
+from gbdsl.importers.typed.sentences import Sentence
 
 LONGEST_CAPTION = 100
 

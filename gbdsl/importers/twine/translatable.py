@@ -26,7 +26,7 @@ from gbdsl.importers.twine.variables import Variables
 WRITES = re.compile(r"""=|\+\+|--|\b(?:to|into|2?bind|set|unset|for)\b|["']\$?[\w]+["']""")
 
 
-def certain_variables(passages: Passages, stage_names: dict[str, str]) -> Variables:
+def translatable_variables(passages: Passages, stage_names: dict[str, str]) -> Variables:
     variables = Variables(stage_names)
     nodes = [node for each in passages.in_play() + passages.aside for node in all_nodes(each)]
     settings = [node for node in nodes if isinstance(node, Set)]

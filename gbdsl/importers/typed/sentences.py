@@ -19,7 +19,7 @@ CUT = re.compile(
     re.VERBOSE,
 )
 ABBREVIATION = re.compile(r"(?i)\b(?:mrs?|ms|dr|st|no|pg?|para|sect?|ref|vs|e\.g|i\.e)\.$")
-EMPHASISED = re.compile(rf"({STRONG}{EM}|{EM}|{STRONG})([^{EM}{STRONG}]*)[{EM}{STRONG}]+")
+EMPHASISED = re.compile(rf"([{EM}{STRONG}]{{1,2}})([^{EM}{STRONG}]*)[{EM}{STRONG}]+")
 TABLE_RULE = re.compile(r"\s*\|[\s|:-]*")
 
 
