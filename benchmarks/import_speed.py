@@ -80,9 +80,7 @@ def main() -> None:
         slowest = max(slowest, run.cpu)
 
     short, long = (imported(long_sentence(LINKS_IN_A_SENTENCE * times)).cpu for times in (1, 4))
-    print(
-        f"{LINKS_IN_A_SENTENCE} links in a sentence: {short:.1f} s; four times as many: {long:.1f} s"
-    )
+    print(f"{LINKS_IN_A_SENTENCE} links in a sentence: {short:.1f} s; 4 times that: {long:.1f} s")
     if long > MOST_GROWTH * short:
         sys.exit("The time for one sentence grows faster than its length.")
     if sections <= 4000 and slowest >= TARGET_SECONDS:
