@@ -1,7 +1,7 @@
 """Time `gbdsl compile` to each book format, as whole processes, at two sizes of book.
 
-Fails if 400 sections take 5 s of CPU as a PDF, or if ten times the sections cost more than
-twelve times as much in any format.
+Fails if 400 sections take 5 s of CPU as a PDF or 4,000 take 1 GB, or if ten times the sections
+cost more than twelve times as much in any format.
 """
 
 import sys
@@ -13,6 +13,7 @@ from measure import measure
 
 SMALL, LARGE = 400, 4_000
 MOST_PDF_SECONDS = 5
+MOST_PDF_MB = 1_000
 MOST_GROWTH = 12
 
 
@@ -23,7 +24,7 @@ def main() -> int:
         for sections in (SMALL, LARGE):
             Path(folder, f"{sections}.gb").write_text(book(sections), encoding="utf-8")
 
-        for target in ("pdf", "epub", "html", "markdown"):
+        for target in ("pdf", "docx", "epub", "html", "markdown"):
             command = [sys.executable, "-m", "gbdsl", "compile", "-t", target]
             small, large = (measure([*command, f"{size}.gb"], folder) for size in (SMALL, LARGE))
             figures = (f"{run.cpu:>14.1f} s {run.peak_mb:>5.0f} MB" for run in (small, large))
@@ -31,6 +32,8 @@ def main() -> int:
 
             if target == "pdf" and small.cpu >= MOST_PDF_SECONDS:
                 missed.append(f"the PDF of {SMALL} sections took {small.cpu:.1f} s")
+            if target == "pdf" and large.peak_mb >= MOST_PDF_MB:
+                missed.append(f"the PDF of {LARGE} sections took {large.peak_mb:.0f} MB")
             if large.cpu > MOST_GROWTH * small.cpu:
                 missed.append(f"{target} grew {large.cpu / small.cpu:.1f} times")
 

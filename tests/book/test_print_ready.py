@@ -9,6 +9,7 @@ import zipfile
 import docx
 import pytest
 from helpers import GAMES, model_of, needs
+from pypdf import PdfReader
 
 from gbdsl.book import marks, render_book
 from gbdsl.book.formats.typography import Typography
@@ -141,6 +142,33 @@ def test_a_full_sheet_stays_on_its_page(paper):
     (sheet,) = [n for n, page in enumerate(pages) if "Notes" in {word[0] for word in page}]
     assert {"S0", "F16"} <= {word[0] for word in pages[sheet]}
     assert len(pages[sheet + 1]) > 20
+
+
+def test_a_book_that_is_set_in_parts_reads_and_links_like_a_whole_one(monkeypatch):
+    stages = "".join(
+        f"stage {n}:\n  > {'A long way on. ' * (20 + n * 7 % 40)}\n  do rest\n  -> {n + 1}\n"
+        for n in range(1, 60)
+    )
+    rule = 'rule rest "Resting":\n  > Sit.\n  > \n  > Stand.\n'
+    model = model_of(f'game "Long"\n{rule}{stages}stage 60: win home\n')
+    whole = render_book(model, "pdf")
+    monkeypatch.setattr("gbdsl.book.formats.pdf.LARGEST_PART", 20_000)
+    joined = render_book(model, "pdf")
+    assert joined != whole
+    texts = [[[word[0] for word in page] for page in words_by_page(pdf)] for pdf in (joined, whole)]
+    assert texts[0] == texts[1]
+    assert linked_pages(joined) == linked_pages(whole)
+    assert len(linked_pages(whole)) > 100
+
+
+def linked_pages(data):
+    reader = PdfReader(io.BytesIO(data))
+    named = reader.named_destinations
+    places = [
+        link.get_object()["/Dest"] for page in reader.pages for link in page.annotations or ()
+    ]
+    pages = [named[place].page if isinstance(place, str) else place[0] for place in places]
+    return [reader.get_page_number(page.get_object()) for page in pages]
 
 
 def test_a_right_to_left_book_runs_that_way_in_every_format():

@@ -32,6 +32,8 @@ ESCAPED = re.compile(r"\\u\{([0-9a-f]+)\}|\\(.)")
 MOST_UNBROKEN_LINES = 6
 LETTERS_IN_A_LINE = 50
 MOST_COLUMNS = 7
+# In characters of data: some 1,500 sections of 120 words, which take Typst about 500 MB.
+LARGEST_PART = 2_000_000
 # By the first word of a character's name in Unicode.
 FREE_FONTS = {
     "ARABIC": "the free Noto Naskh Arabic or Amiri",
@@ -56,24 +58,45 @@ def pdf(book: Book, model: Model, paper: Paper, fonts: Sequence[Path], warn: War
             (folder / image.name).write_bytes(image.data)
         template = resources.files("gbdsl.book.formats") / "templates" / "book.typ"
         (folder / "book.typ").write_bytes(template.read_bytes())
-        data = {**_book(book), "paper": asdict(paper), "fonts": families}
-
-        # The computer's own fonts are left out, so that the book is the same wherever it is made.
-        compiler = typst.Compiler(
-            folder / "book.typ",
-            font_paths=[folder],
-            ignore_system_fonts=True,
-            sys_inputs={"book": json.dumps(data)},
-        )
+        data = {**_book(book), "paper": asdict(paper), "fonts": families, "pages_before": None}
         try:
-            # Under PDF/A a character without a glyph is an error, and not a silent empty box.
-            made = compiler.compile(format="pdf", pdf_standards=["a-2b"], timestamp=0)
+            made = _in_parts(data, folder) or _whole(data, folder)
         except typst.TypstError as fault:
             raise _explained(fault.message, book, model) from None
-    assert isinstance(made, bytes)
+
     if warn and b"+DejaVuSansMono" in made:
         _warn_of_typewriter_font(book, model, warn)
     return made
+
+
+def _whole(data: dict[str, Any], folder: Path) -> bytes:
+    import typst
+
+    # The computer's own fonts are left out, so that the book is the same wherever it is made.
+    compiler = typst.Compiler(
+        folder / "book.typ",
+        font_paths=[folder],
+        ignore_system_fonts=True,
+        sys_inputs={"book": json.dumps(data)},
+    )
+    # Under PDF/A a character without a glyph is an error, and not a silent empty box.
+    made = compiler.compile(format="pdf", pdf_standards=["a-2b"], timestamp=0)
+    assert isinstance(made, bytes)
+    return made
+
+
+def _in_parts(data: dict[str, Any], folder: Path) -> bytes | None:
+    """None for a book that is to be set whole."""
+    story = data["chapters"][-1]
+    parts = math.ceil(len(json.dumps(story, ensure_ascii=False)) / LARGEST_PART)
+    if parts < 2 or not data["gamebook"] or story["anchor"] != "sections":
+        return None
+    try:
+        from gbdsl.book.formats.pdf_parts import joined_parts
+    except ImportError:
+        # Someone who installed typst alone still gets the book, at a cost in memory.
+        return None
+    return joined_parts(data, folder, parts)
 
 
 def _warn_of_typewriter_font(book: Book, model: Model, warn: Warn) -> None:

@@ -37,12 +37,17 @@
   }),
 ))
 
+// In a book that is set in parts, links and their targets are joined later: see pdf_parts.py.
+#let in-parts = book.pages_before != none
+#let first-part = not in-parts or book.pages_before == 0
+#let target(anchor) = if in-parts { link("at:" + anchor, box(width: 0.1pt, height: 0.1pt)) }
+
 #let words(runs) = for run in runs {
   if type(run) == str { run } else {
     let (body, is-em, is-strong, anchor) = run
     if is-em { body = emph(body) }
     if is-strong { body = strong(body) }
-    if anchor == "" { body } else { link(label(anchor), text(accent, body)) }
+    if anchor == "" { body } else { link(if in-parts { "to:" + anchor } else { label(anchor) }, text(accent, body)) }
   }
 }
 
@@ -167,10 +172,10 @@
 #let section(found, slanted) = {
   let signs = [#if found.star [~#star]#if found.box [~#tick]]
   if found.number == "" {
-    [#heading(level: 2, found.title)#label(found.anchor)]
+    [#heading(level: 2, [#found.title#target(found.anchor)])#label(found.anchor)]
   } else if book.gamebook {
     block(width: 100%, above: 1.9em, below: 0.9em, sticky: true, align(center)[
-      #sections-begun.step()#text(14pt, accent, strong(found.number))#label(found.anchor)#signs
+      #sections-begun.step()#text(14pt, accent, strong(found.number))#label(found.anchor)#target(found.anchor)#signs
       #if found.title != "" [\ #emph(found.title)]
     ])
   } else {
@@ -197,7 +202,9 @@
   parts.at(0) + h(1fr) + parts.at(1)
 }
 
-#page(align(center + horizon, {
+#if not first-part and calc.odd(book.pages_before) { page[] }
+
+#if first-part { page(align(center + horizon, {
   set par(justify: false)
   set text(hyphenate: false)
   let size = if small-page { 28pt } else { 38pt }
@@ -214,13 +221,14 @@
   v(2em)
   par(text(13pt, smallcaps(book.author)))
   v(if book.cover == none { 20% } else { 0% })
-}))
+})) }
 
-#page({
+#if first-part { page({
+  show link: it => if type(it.dest) == str { none } else { it }
   show outline.entry.where(level: 1): set block(above: 0.9em)
   show <signs>: none
   outline(title: book.contents, depth: 2, indent: 1em)
-})
+}) }
 
 #let folio = context align(center, text(0.85em, counter(page).display()))
 #set page(header: running-head, footer: folio, columns: if small-page { 1 } else { 2 })
@@ -229,8 +237,8 @@
   let has-numbers = chapter.anchor == "sections"
   let slanted = not book.gamebook and chapter.anchor in ("sections", "moves", "rules")
   let body = {
-    [#heading(level: 1, chapter.title)#label(chapter.anchor)]
-    blocks(chapter.blocks, number: "")
+    if first-part [#heading(level: 1, [#chapter.title#target(chapter.anchor)])#label(chapter.anchor)]
+    if first-part { blocks(chapter.blocks, number: "") }
     for found in chapter.sections { section(found, slanted) }
     if has-numbers { sections-begun.step() }
   }
