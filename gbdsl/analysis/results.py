@@ -2,16 +2,30 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 from gbdsl.diagnostics import Span
+from gbdsl.runtime.values import SettingError, suggestion
 
-Policy = Literal["random", "best"]
+Policy = Literal["random", "best", "skilled"]
 # Called now and then, with a few words on how far the work has come.
 Progress = Callable[[str], None]
 
 MAX_STATES = 5_000_000
 GAMES = 100_000
+
+
+def policies_in(written: str) -> tuple[Policy, ...]:
+    """Reads `skilled`, or one for each seat, as in `skilled,best`. Raises SettingError."""
+    known: dict[str, Policy] = {policy: policy for policy in get_args(Policy)}
+    names = [name.strip().lower() for name in str(written).split(",")]
+    for name in names:
+        if name not in known:
+            hint = suggestion(name, list(known))
+            raise SettingError(f"The policy is `random`, `skilled` or `best`, not `{name}`.{hint}")
+    while len(names) > 1 and names[-1] == names[-2]:
+        names.pop()
+    return tuple(known[name] for name in names)
 
 
 class Place(NamedTuple):
@@ -30,7 +44,8 @@ class Place(NamedTuple):
 class Outcomes:
     """What exact and sampled odds have in common. An infinite mean is None."""
 
-    policy: Policy
+    # One policy, or one for each seat with commas between.
+    policy: str
     # Every declared ending, every seat that plays (`p1`, …) and every stage.
     endings: dict[str, float]
     wins: dict[str, float]
@@ -59,6 +74,8 @@ class Odds(Outcomes):
     never_ends: float
     states: int
     error_bound: float
+    # The `hidden` values that best play acts on.
+    reads_hidden: tuple[str, ...] = ()
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -66,6 +83,7 @@ class Odds(Outcomes):
             "never_ends": self.never_ends,
             "states": self.states,
             "error_bound": self.error_bound,
+            "reads_hidden": list(self.reads_hidden),
         }
 
 
@@ -97,6 +115,9 @@ class Sample(Outcomes):
     # How many of the games that ended took each number of stage entries, shortest first.
     lengths: dict[int, int]
     unseen_rows: tuple[Place, ...]
+    # Whether some seat played by a learned policy, so that best play may do better.
+    learned: bool = False
+    reads_hidden: tuple[str, ...] = ()
 
     def length_at(self, share: float) -> int | None:
         """The length that this share of the games that ended did not pass: 0.5 is the median."""
@@ -117,6 +138,8 @@ class Sample(Outcomes):
             "intervals": self.intervals.as_json(),
             "lengths": {str(length): games for length, games in self.lengths.items()},
             "unseen_rows": [row._asdict() for row in self.unseen_rows],
+            "learned": self.learned,
+            "reads_hidden": list(self.reads_hidden),
         }
 
 

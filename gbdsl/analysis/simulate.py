@@ -6,9 +6,18 @@ from statistics import NormalDist
 
 from gbdsl.analysis import refusals
 from gbdsl.analysis.execute.sampler import Tally, sample
-from gbdsl.analysis.results import GAMES, MAX_STATES, Intervals, Place, Policy, Progress, Sample
-from gbdsl.analysis.solve.solution import Solution
-from gbdsl.analysis.teams import add_up, check_policy, teams_of
+from gbdsl.analysis.execute.sampler_setup import Players
+from gbdsl.analysis.players import players_for
+from gbdsl.analysis.results import (
+    GAMES,
+    MAX_STATES,
+    Intervals,
+    Place,
+    Progress,
+    Sample,
+    policies_in,
+)
+from gbdsl.analysis.teams import add_up, teams_of
 from gbdsl.program import core
 from gbdsl.runtime.values import Settings
 
@@ -23,25 +32,23 @@ def simulate(
     *,
     games: int = GAMES,
     seed: int | None = None,
-    policy: Policy = "random",
+    policy: str = "random",
     max_states: int = MAX_STATES,
     threads: int | None = None,
     progress: Progress | None = None,
+    players: Players | None = None,
 ) -> Sample:
     """The result depends on the seed, and not on `threads`, which is one for each core if None.
 
     Raises GameError for a play error in any of the games. Best play must be solved first, so it
-    can be refused as `exact_odds` would be.
+    can be refused as `exact_odds` would be. `players` saves solving or learning again, if
+    `players_for` has already given them for this policy.
     """
     if games < 1:
         raise ValueError("At least one game must be played.")
     seed = secrets.randbelow(1_000_000) if seed is None else seed
     teams = teams_of(program, settings)
-    check_policy(program, teams, policy)
-
-    best = None
-    if policy == "best":
-        best = Solution(program, settings, start, policy, max_states, progress).guide()
+    players = players or players_for(program, settings, start, policy, max_states, progress)
     tally = sample(
         program,
         settings,
@@ -50,7 +57,7 @@ def simulate(
         seed=seed,
         threads=threads,
         progress=progress,
-        best=best,
+        players=players,
         overflows=True,
     )
     for number, fault, value in tally.faults():
@@ -59,7 +66,7 @@ def simulate(
     endings, wins = add_up(program, teams, tally.ending_counts())
     totals = [total for total in tally.visits.values() if total is not None]
     return Sample(
-        policy=policy,
+        policy=",".join(policies_in(policy)),
         endings={name: count / games for name, count in endings.items()},
         wins={seat: count / games for seat, count in wins.items()},
         visits={name: None if n is None else n / games for name, n in tally.visits.items()},
@@ -76,6 +83,8 @@ def simulate(
         ),
         lengths=tally.lengths,
         unseen_rows=_unseen_rows(tally),
+        learned=players.skill is not None,
+        reads_hidden=players.reads_hidden,
     )
 
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable
-from typing import get_args
 
 from gbdsl.analysis import refusals
 from gbdsl.analysis.ir.slots import Slots
@@ -19,7 +18,7 @@ def teams_of(program: core.Program, settings: Settings) -> dict[int, int]:
 
 
 def check_policy(program: core.Program, teams: dict[int, int], policy: Policy) -> None:
-    if policy not in get_args(Policy):
+    if policy not in ("random", "best"):
         raise ValueError(f"The policy must be 'random' or 'best', not {policy!r}.")
     sides = len(set(teams.values()))
     if policy == "best" and sides > 2:

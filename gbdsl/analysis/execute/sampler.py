@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gbdsl.analysis.execute.closed_loops import closed_loops
-from gbdsl.analysis.execute.kernels import dice, game, sampler, states
+from gbdsl.analysis.execute.kernels import game, sampler
 from gbdsl.analysis.execute.loading import marks_reached, trail_of
 from gbdsl.analysis.execute.playthrough import Playthrough, playthrough_of
-from gbdsl.analysis.execute.sampler_setup import Guide, load_sampler
+from gbdsl.analysis.execute.sampler_setup import KERNELS, Guide, Players, load_sampler
 from gbdsl.analysis.execute.state_graph import explore_plan
 from gbdsl.analysis.execute.wasm.game_code import game_code
 from gbdsl.analysis.execute.wasm.machine import Machine, compile_code
@@ -44,46 +44,52 @@ def sample(
     seed: int,
     threads: int | None = None,
     progress: Progress | None = None,
-    best: Guide | None = None,
+    players: Players | None = None,
     overflows: bool = False,
 ) -> "Tally":
-    """Play games 0 to `games - 1`, at random or by the policy of `best`.
+    """Play games 0 to `games - 1`, at random unless there are `players`.
 
     With `overflows`, a game fails just where a player would, even on a value that nothing needs.
     """
-    flat = flatten(program, settings, start) if best is None else best.graph.plan.flat
-    plan = Plan(program, flat, None, overflows=overflows)
+    players = players or Players(flatten(program, settings, start))
+    plan = Plan(program, players.flat, None, overflows=overflows)
     is_worth_copying = games >= GAMES_PER_COPIED_BLOCK * len(plan.kept)
     inlined = _kernels() if is_worth_copying else None
     code = compile_code(_kernels(), game_code(plan, inlined, only_counts=is_worth_copying))
 
-    guide = best
-
-    def play(until_limit: bool) -> list[Machine]:
-        most = games if guide is None else min(games, MOST_GUIDED_THREADS)
+    def play(players: Players, until_limit: bool) -> list[Machine]:
+        most = games if players.guide is None else min(games, MOST_GUIDED_THREADS)
         count = min(threads or _cores(), most)
-        machines = [load_sampler(code, plan, seed, guide) for _ in range(count)]
-        _Dealer(games, count, until_limit).play_on(machines, progress)
+        machines = [load_sampler(code, plan, seed, players) for _ in range(count)]
+        _GameQueue(games, count, until_limit).play_on(machines, progress)
         return machines
 
-    machines = play(until_limit=True)
+    machines = play(players, until_limit=True)
     if any(machine["ran_to_limit"] for machine in machines):
         # Each such game costs a million steps. It pays to look for the traps, and start again.
-        if best is not None:
-            traps = closed_loops(best.graph.first_edge, best.graph.targets, best.is_best)
-            guide = best._replace(traps=traps)
-        else:
-            graph = explore_plan(Plan(program, flat, ()), TRAP_STATES, None)
-            traps = graph.traps()
-            guide = Guide(graph, traps=traps) if traps else None
-        machines = play(until_limit=False)
+        players = players._replace(guide=_guide_to_traps(program, players))
+        machines = play(players, until_limit=False)
 
     def replayer() -> Machine:
         if not is_worth_copying:
             return machines[0]
-        return load_sampler(compile_code(_kernels(), game_code(plan)), plan, seed, guide)
+        return load_sampler(compile_code(_kernels(), game_code(plan)), plan, seed, players)
 
-    return Tally(plan, machines, guide, replayer)
+    return Tally(plan, machines, players.guide, replayer)
+
+
+def _guide_to_traps(program: core.Program, players: Players) -> Guide | None:
+    guide = players.guide
+    if guide is None or guide.weights is None:
+        graph = explore_plan(Plan(program, players.flat, ()), TRAP_STATES, None)
+        traps = graph.traps()
+        return Guide(graph, traps=traps) if traps else None
+
+    graph = guide.graph
+    others = [seat for seat in range(1, sampler.WINNERS) if players.policy_of(seat) != "best"]
+    is_free = np.repeat(np.isin(graph.choosers, others), np.diff(graph.first_edge))
+    taken = is_free | (guide.weights > 0)
+    return guide._replace(traps=closed_loops(graph.first_edge, graph.targets, taken))
 
 
 class Tally:
@@ -180,7 +186,7 @@ class Tally:
         return trail_of(self._machine, lambda: self._machine.call("play_game", number))
 
 
-class _Dealer:
+class _GameQueue:
     """Hands out shares of the games. Which thread plays which game changes nothing."""
 
     def __init__(self, games: int, threads: int, until_limit: bool) -> None:
@@ -223,7 +229,7 @@ class _Dealer:
 
 @cache
 def _kernels() -> Kernels:
-    return Kernels(game, states, dice, sampler)
+    return Kernels(*KERNELS)
 
 
 def _cores() -> int:

@@ -7,25 +7,46 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gbdsl.analysis.execute.dice_setup import load_dice
-from gbdsl.analysis.execute.kernels import game, sampler
+from gbdsl.analysis.execute.kernels import dice, game, sampler, skilled, states
 from gbdsl.analysis.execute.loading import load_game, load_live_slots
+from gbdsl.analysis.execute.skill import Skill, load_skill
 from gbdsl.analysis.execute.state_graph import StateGraph
 from gbdsl.analysis.execute.wasm.machine import Code, Machine
+from gbdsl.analysis.ir.blocks import Choose, Flat
 from gbdsl.analysis.ir.plan import Plan
 from gbdsl.analysis.ir.slot_sets import slots_in
+from gbdsl.analysis.results import Policy
 from gbdsl.runtime.values import STEP_LIMIT
+
+KERNELS = (game, states, dice, skilled, sampler)
+SEAT_POLICIES = {"random": sampler.RANDOM, "best": sampler.BEST, "skilled": sampler.SKILLED}
 
 
 class Guide(NamedTuple):
     """What exploring the same flat program has shown."""
 
     graph: StateGraph
-    # For each edge, if play is not random.
-    is_best: NDArray[np.bool_] | None = None
+    # For each edge that is an option, its chance under best play.
+    weights: NDArray[np.float64] | None = None
     traps: Sequence[list[int]] = ()
 
 
-def load_sampler(code: Code, plan: Plan, seed: int, guide: Guide | None) -> Machine:
+class Players(NamedTuple):
+    """How each seat chooses. Block and slot numbers are those of `flat`."""
+
+    flat: Flat
+    # In seat order; the last repeats. `best` needs the guide's weights, and `skilled` the skill.
+    policies: tuple[Policy, ...] = ("random",)
+    guide: Guide | None = None
+    skill: Skill | None = None
+    # The `hidden` values that best play acts on.
+    reads_hidden: tuple[str, ...] = ()
+
+    def policy_of(self, seat: int) -> Policy:
+        return self.policies[min(seat, len(self.policies)) - 1]
+
+
+def load_sampler(code: Code, plan: Plan, seed: int, players: Players) -> Machine:
     machine = Machine(code)
     load_game(machine, plan)
     load_dice(machine, plan)
@@ -49,8 +70,12 @@ def load_sampler(code: Code, plan: Plan, seed: int, guide: Guide | None) -> Mach
     machine["slot_count"] = slots
     machine["stage_count"] = stages
     machine["seed"] = (seed + 2**63) % 2**64 - 2**63
-    if guide is not None:
-        _load_guide(machine, guide)
+    seats = range(sampler.WINNERS)
+    machine.put(seat_policies=[SEAT_POLICIES[players.policy_of(seat)] for seat in seats])
+    if players.guide is not None:
+        _load_guide(machine, players.guide)
+    if players.skill is not None:
+        load_skill(machine, plan.flat, players.skill)
     return machine
 
 
@@ -62,9 +87,10 @@ def _load_guide(machine: Machine, guide: Guide) -> None:
     machine["node_count"] = graph.states
     machine["table_mask"] = source["table_mask"]
 
-    if guide.is_best is not None:
-        machine.put(options_at=graph.first_edge, is_best=guide.is_best)
-        machine["plays_best"] = 1
+    if guide.weights is not None:
+        events = (block.event for block in graph.plan.flat.blocks)
+        is_secret = [isinstance(event, Choose) and event.secret for event in events]
+        machine.put(options_at=graph.first_edge, best_weights=guide.weights, is_secret=is_secret)
     if guide.traps:
         machine.allocate(trap_of=graph.states, trap_met=len(guide.traps) + 1)
         trap_of = machine.view("trap_of")

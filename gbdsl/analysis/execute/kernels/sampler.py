@@ -1,10 +1,10 @@
-"""Plays whole games at random, and counts what comes of them.
+"""Plays whole games, each seat by its own policy, and counts what comes of them.
 
 Each game has a SplitMix64 generator of its own, started from the seed and the game's number.
 """
 
-from gbdsl.analysis.execute.kernels import Bytes, Int32s, Int64s, inline
-from gbdsl.analysis.execute.kernels.dice import below, generator, start_stream
+from gbdsl.analysis.execute.kernels import Bytes, Floats32, Int32s, Int64s, inline
+from gbdsl.analysis.execute.kernels.dice import below, fraction, generator, start_stream
 from gbdsl.analysis.execute.kernels.game import (
     HALT,
     first_reached,
@@ -13,13 +13,20 @@ from gbdsl.analysis.execute.kernels.game import (
     play,
     slots,
 )
+from gbdsl.analysis.execute.kernels.skilled import forget_repeats, policy_of, skilled_option
 from gbdsl.analysis.execute.kernels.states import find
+from gbdsl.analysis.ir.blocks import DETAIL
 from gbdsl.runtime.values import STEP_LIMIT
 
 # Seats, with nobody.
 WINNERS = 9
 # Shorter games are not checked for going round in circles.
 LONG_GAME = 256
+
+# How a seat plays.
+RANDOM = 0
+BEST = 1
+SKILLED = 2
 
 seed = 0
 first_final = 0
@@ -29,10 +36,12 @@ stage_count = 0
 start_slots = Int32s()
 start_slot_count = 0
 
-# With best play: for each node, where its options start in `is_best`.
-plays_best = 0
+seat_policies = Bytes()
+# With best play: for each node, where its options start in `best_weights`.
 options_at = Int32s()
-is_best = Bytes()
+best_weights = Floats32()
+# For each block, 1 if it is a secret choice. There the best options need not be equally likely.
+is_secret = Bytes()
 
 # Once a game has run to the step limit: for each node, which trap it is in, from 1, or else 0.
 ran_to_limit = 0
@@ -56,12 +65,15 @@ game = 0
 steps = 0
 entries = 0
 is_trapped = 0
+# Skilled play remembers these, so it may leave a circle in which nothing else changes.
+skilled_picks = 0
 
 # An earlier moment of a long game.
 next_snapshot = 0
 snapshot_block = 0
 snapshot_generator = 0
 snapshot_choices = 0
+snapshot_skilled_picks = 0
 snapshot_slots = Int64s()
 snapshot_visits = Int64s()
 
@@ -74,6 +86,8 @@ def reach(mark: int) -> None:
 
 def is_at_snapshot(block: int) -> bool:
     if block != snapshot_block or generator != snapshot_generator:
+        return False
+    if skilled_picks != snapshot_skilled_picks:
         return False
     slot = 0
     while slot < slot_count and slots[slot] == snapshot_slots[slot]:
@@ -94,7 +108,7 @@ def is_in_trap(block: int) -> bool:
 def must_stop(block: int) -> bool:
     """A game need not run to the limit if it is in a trap, or has come round with no draw."""
     global next_snapshot, snapshot_block, snapshot_generator, snapshot_choices
-    global endless_choices, ran_to_limit
+    global snapshot_skilled_picks, endless_choices, ran_to_limit
     if is_trapped == 1 or is_in_trap(block):
         return True
     if steps > LONG_GAME and is_at_snapshot(block):
@@ -110,6 +124,7 @@ def must_stop(block: int) -> bool:
         snapshot_block = block
         snapshot_generator = generator
         snapshot_choices = choices_made
+        snapshot_skilled_picks = skilled_picks
         for slot in range(slot_count):
             snapshot_slots[slot] = slots[slot]
         for stage in range(stage_count):
@@ -139,26 +154,40 @@ def enter(block: int, mark: int) -> int:
     return 0
 
 
-def keep_best(block: int, count: int) -> int:
+@inline
+def any_option(count: int) -> int:
+    return offered[below(count) if count > 1 else 0]
+
+
+def best_play_option(block: int, count: int) -> int:
     first = options_at[find(block)]
+    left = fraction() if is_secret[block] == 1 else 0.0
     kept = 0
     for index in range(count):
-        if is_best[first + index] == 1:
+        if best_weights[first + index] > 0.0:
             offered[kept] = offered[index]
             kept += 1
-    return kept
+            left -= best_weights[first + index]
+            if is_secret[block] == 1 and left < 0.0:
+                return offered[index]
+    return any_option(kept)
 
 
 def choose(block: int, count: int, marks: int) -> int:
-    global choices_made, is_trapped
+    global choices_made, is_trapped, skilled_picks
     if knows_traps == 1 and is_in_trap(block):
         is_trapped = 1
     for index in range(count):
         reach(marks + offered[index])
-    if plays_best == 1:
-        count = keep_best(block, count)
 
-    pick = offered[below(count) if count > 1 else 0]
+    policy = seat_policies[slots[DETAIL]]
+    if policy == RANDOM or count == 1:
+        pick = any_option(count)
+    elif policy == BEST:
+        pick = best_play_option(block, count)
+    else:
+        pick = skilled_option(policy_of(block), count)
+        skilled_picks += 1
     choices_made += 1
     note(pick)
     return pick
@@ -169,6 +198,7 @@ def play_game(number: int) -> int:
     global game, steps, entries, is_trapped, next_snapshot
     game = number
     start_stream(seed, number)
+    forget_repeats()
     # The start passes by as a loop does, but it is no step.
     steps = -1
     entries = 0

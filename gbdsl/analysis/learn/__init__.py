@@ -1,0 +1,1 @@
+"""Skilled play: a policy that is learned by playing the compiled game."""

@@ -1,0 +1,1 @@
+"""The inner loops of learning, in the Python that `execute.kernels` describes."""

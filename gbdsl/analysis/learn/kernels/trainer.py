@@ -1,0 +1,317 @@
+"""Plays games against itself, and moves the score of each pick towards what came of it.
+
+This is Q-learning with lambda-returns, applied backwards at the end of each game. The scores are
+log-odds, so each update is a step of logistic regression, and AdaGrad sets its size.
+"""
+
+from math import sqrt
+
+from gbdsl.analysis.execute.kernels import Floats, Floats32, Int32s, inline
+from gbdsl.analysis.execute.kernels.dice import below, fraction, start_stream
+from gbdsl.analysis.execute.kernels.game import HALT, offered, play, slots
+from gbdsl.analysis.execute.kernels.skilled import (
+    BIASES_AT,
+    COLUMNS_AT,
+    END_INPUT,
+    FIRST_INPUT,
+    IS_SECRET,
+    best_option,
+    decay,
+    forget_repeats,
+    leanings,
+    mixed_option,
+    option_columns,
+    policies,
+    policy_of,
+    rank_columns,
+    remember_pick,
+    row_count,
+    rows,
+    score_options,
+    scores,
+    times_picked,
+    weights,
+)
+from gbdsl.analysis.execute.kernels.states import live_from, live_slots, live_to
+from gbdsl.analysis.ir.blocks import DETAIL
+from gbdsl.analysis.learn.kernels.archive import (
+    cell_count,
+    keep_sample,
+    offer_to_cells,
+    restore_a_cell,
+)
+from gbdsl.runtime.strong import FUTILE_REPEATS
+
+LONGEST_GAME = 2048
+MOST_ROWS = 1 << 18
+# A game that goes past either of these is taken never to end.
+MOST_IDLE_STEPS = 100_000
+MOST_REPEATS = 5 * FUTILE_REPEATS
+# Of two ways to win, the shorter is a little better, and going round in a circle is worse.
+DISCOUNT = 0.9998
+CIRCLE_DISCOUNT = 0.95
+# What follows a pick that scores this much below the best says little about earlier picks.
+WIDEST_GAP = 0.5
+SAMPLE_SHARE = 0.125
+
+# Each pick of the game in hand is a record of these fields in `picks`,
+SEAT = 0
+END_ROW = 1
+COLUMN = 2
+RANK = 3
+BIAS = 4
+IS_UNSEEN = 5
+PICK_FIELDS = 6
+# and of these in `pick_worths`: the chance to win after it, the same after the policy's own pick,
+WORTH = 0
+POLICY_WORTH = 1
+# how much of its error is handed back to earlier picks, and what the step to it cost.
+TRACE = 2
+COST = 3
+WORTH_FIELDS = 4
+
+# Not one that a simulation is given, so none plays the games that were learned from.
+training_seed = 0x6C6561726E696E67
+
+# The game.
+first_final = 0
+# For each final block: 1 if it is an ending, and 0 for a fault.
+is_ending = Int32s()
+teams = Int32s()
+seat_count = 0
+side_count = 0
+# What it is worth to a side that nobody wins.
+draw = 0.0
+
+# How to train for now.
+step_size = 0.0
+option_step = 0.0
+trace_decay = 0.0
+random_share = 0.0
+noise = 0.0
+restart_share = 0.0
+archive_share = 0.0
+archive_slots = 0
+
+# For each weight, the sum of the squares of its errors.
+squares = Floats32()
+picks = Int32s()
+pick_worths = Floats()
+pick_rows = Int32s()
+pick_count = 0
+rows_used = 0
+# For each seat, what the rest of the game was worth to it.
+returns = Floats()
+
+games_played = 0
+work = 0
+idle_steps = 0
+exploring = 0.0
+is_restart = 0
+is_too_long = 0
+
+
+@inline
+def reach(mark: int) -> None:
+    return
+
+
+@inline
+def pass_by(block: int) -> int:
+    global idle_steps
+    idle_steps += 1
+    return HALT if idle_steps > MOST_IDLE_STEPS else 0
+
+
+@inline
+def enter(block: int, mark: int) -> int:
+    return pass_by(block)
+
+
+def chance_of(score: float) -> float:
+    odds = decay(abs(score))
+    return (1.0 if score >= 0.0 else odds) / (1.0 + odds)
+
+
+def noisy_option(count: int) -> int:
+    """Options that score almost alike take turns, since those are the ones to tell apart."""
+    picked = 0
+    highest = 0.0
+    for index in range(count):
+        leaning = leanings[index] + noise * fraction()
+        if index == 0 or leaning > highest:
+            picked = index
+            highest = leaning
+    return picked
+
+
+def note_pick(policy: int, index: int) -> None:
+    global pick_count, rows_used
+    for each in range(row_count):
+        pick_rows[rows_used + each] = rows[each]
+    rows_used += row_count
+
+    at = pick_count * PICK_FIELDS
+    picks[at + SEAT] = slots[DETAIL]
+    picks[at + END_ROW] = rows_used
+    picks[at + COLUMN] = option_columns[policies[policy + COLUMNS_AT] + offered[index]]
+    picks[at + RANK] = rank_columns[index]
+    picks[at + BIAS] = policies[policy + BIASES_AT] + offered[index]
+    picks[at + IS_UNSEEN] = policies[policy + IS_SECRET]
+    pick_count += 1
+
+
+def secret_pick(count: int, at_random: bool) -> int:
+    at = pick_count * WORTH_FIELDS
+    index = mixed_option(count)
+    mean = 0.0
+    for each in range(count):
+        mean += leanings[each] * chance_of(scores[each])
+    if at_random:
+        index = below(count)
+
+    pick_worths[at + WORTH] = chance_of(scores[index])
+    pick_worths[at + POLICY_WORTH] = mean
+    pick_worths[at + TRACE] = 0.0 if at_random else trace_decay
+    pick_worths[at + COST] = DISCOUNT
+    return index
+
+
+def open_pick(count: int, at_random: bool) -> int:
+    """Answers HALT if play is only going round in circles."""
+    at = pick_count * WORTH_FIELDS
+    most_times = 0
+    best = best_option(count)
+    index = below(count) if at_random else noisy_option(count)
+    if leanings[best] != scores[best] and times_picked(offered[best]) > MOST_REPEATS:
+        return HALT
+    for each in range(count):
+        if leanings[each] != scores[each]:
+            most_times = max(most_times, times_picked(offered[each]))
+    remember_pick(offered[index])
+
+    worth = chance_of(scores[index])
+    pick_worths[at + WORTH] = worth
+    pick_worths[at + POLICY_WORTH] = worth if index == best else chance_of(scores[best])
+    pick_worths[at + TRACE] = trace_decay if leanings[best] - leanings[index] < WIDEST_GAP else 0.0
+    pick_worths[at + COST] = CIRCLE_DISCOUNT if most_times > FUTILE_REPEATS else DISCOUNT
+    return index
+
+
+def choose(block: int, count: int, marks: int) -> int:
+    global idle_steps, work, is_too_long
+    if count == 1:
+        return offered[0]
+
+    policy = policy_of(block)
+    score_options(policy, count)
+    inputs = policies[policy + END_INPUT] - policies[policy + FIRST_INPUT]
+    work += 40 + 4 * idle_steps + 2 * inputs + 4 * count + row_count * (8 + min(count, 64) // 2)
+    idle_steps = 0
+
+    # The first pick after a restart is often a random one: that is what it was made for.
+    at_random = fraction() < (0.5 if is_restart == 1 and pick_count == 0 else exploring)
+    if policies[policy + IS_SECRET] == 1:
+        index = secret_pick(count, at_random)
+    else:
+        index = open_pick(count, at_random)
+    if index == HALT:
+        return HALT
+
+    if fraction() < SAMPLE_SHARE:
+        keep_sample(block)
+    if fraction() < archive_share:
+        offer_to_cells(block, scores[index], archive_slots)
+        work += live_to[block] - live_from[block] + 4 * min(archive_slots, inputs + 8)
+
+    if pick_count == LONGEST_GAME or rows_used + row_count > MOST_ROWS:
+        is_too_long = 1
+        return HALT
+    note_pick(policy, index)
+    return offered[index]
+
+
+@inline
+def nudge(weight: int, error: float, step: float) -> None:
+    total = squares[weight] + error * error
+    squares[weight] = total
+    weights[weight] += step / sqrt(total)
+
+
+def correct_pick(pick: int, error: float) -> None:
+    at = pick * PICK_FIELDS
+    first = picks[at - PICK_FIELDS + END_ROW] if pick > 0 else 0
+    end = picks[at + END_ROW]
+    column = picks[at + COLUMN]
+    rank = picks[at + RANK]
+
+    step = error * step_size / sqrt(float(end - first))
+    own_step = step * option_step
+    nudge(picks[at + BIAS], error, error * step_size)
+    for index in range(first, end):
+        row = pick_rows[index]
+        nudge(row, error, step)
+        nudge(row + column, error, own_step)
+        if rank > 0:
+            nudge(row + rank, error, own_step)
+
+
+def hand_back(seat: int, worth: float, is_unseen: bool) -> None:
+    """What a state is worth to one seat tells its team, and the other side if there is only one."""
+    returns[seat] = worth
+    if is_unseen:
+        return
+    for other in range(1, seat_count + 1):
+        if teams[other] == teams[seat]:
+            returns[other] = worth
+        elif side_count == 2:
+            returns[other] = 1.0 - worth
+
+
+def learn_from_game(halted: int) -> None:
+    winner = slots[DETAIL] if halted >= first_final and is_ending[halted - first_final] == 1 else 0
+    for seat in range(1, seat_count + 1):
+        returns[seat] = draw if winner == 0 else float(teams[seat] == teams[winner])
+    if is_too_long == 1:
+        # The game may yet be won, so its end is judged by the policy's own guess.
+        for pick in range(pick_count):
+            worth = pick_worths[pick * WORTH_FIELDS + POLICY_WORTH]
+            hand_back(picks[pick * PICK_FIELDS + SEAT], worth, False)
+
+    for pick in range(pick_count - 1, -1, -1):
+        at = pick * WORTH_FIELDS
+        seat = picks[pick * PICK_FIELDS + SEAT]
+        error = returns[seat] - pick_worths[at + WORTH]
+        correct_pick(pick, error)
+
+        worth = pick_worths[at + POLICY_WORTH] + pick_worths[at + TRACE] * error
+        worth = draw + pick_worths[at + COST] * (min(max(worth, 0.0), 1.0) - draw)
+        hand_back(seat, worth, picks[pick * PICK_FIELDS + IS_UNSEEN] == 1)
+
+
+def train_on_a_game() -> None:
+    global games_played, work, pick_count, rows_used, idle_steps, exploring, is_restart, is_too_long
+    start_stream(training_seed, games_played)
+    games_played += 1
+    forget_repeats()
+    pick_count = 0
+    rows_used = 0
+    idle_steps = 0
+    is_too_long = 0
+    # A long book is finished only with few random picks, and a short game needs many.
+    exploring = random_share / float(1 << below(4))
+
+    is_restart = int(cell_count > 0 and fraction() < restart_share)
+    start = 0
+    if is_restart == 1:
+        start = restore_a_cell()
+    else:
+        for index in range(live_from[0], live_to[0]):
+            slots[live_slots[index]] = 0
+    learn_from_game(play(start))
+    work += 60 + 4 * idle_steps
+
+
+def train_until(enough_work: int) -> None:
+    while work < enough_work:
+        train_on_a_game()

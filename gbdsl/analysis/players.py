@@ -1,0 +1,58 @@
+"""Gets each seat's policy ready to play: solves best play, and learns skilled play."""
+
+from gbdsl.analysis.execute.sampler_setup import Guide, Players
+from gbdsl.analysis.ir.flatten import flatten
+from gbdsl.analysis.ir.plan import Plan
+from gbdsl.analysis.results import MAX_STATES, Progress, policies_in
+from gbdsl.analysis.solve.solution import Solution
+from gbdsl.analysis.teams import teams_of
+from gbdsl.diagnostics import GameError
+from gbdsl.diagnostics.phrases import counted
+from gbdsl.program import core
+from gbdsl.runtime.values import SettingError, Settings
+
+# Up to this many states, solving a game takes far less time than learning it, and is exact.
+SMALL_GAME = 300_000
+
+
+def players_for(
+    program: core.Program,
+    settings: Settings,
+    start: str,
+    policy: str,
+    max_states: int = MAX_STATES,
+    progress: Progress | None = None,
+) -> Players:
+    """`policy` is as `--policy` takes it. `max_states` limits best play, and not skilled play."""
+    policies, teams = policies_in(policy), teams_of(program, settings)
+    if len(policies) > len(teams):
+        seats = counted(len(teams), "seat")
+        raise SettingError(f"`{policy}` gives {len(policies)} policies, but this game has {seats}.")
+
+    solution = None
+    if "best" in policies:
+        solution = Solution(program, settings, start, "best", max_states, progress)
+    if "skilled" in policies and (small := _solved_if_small(program, settings, start, progress)):
+        solution = small
+        policies = tuple("best" if each == "skilled" else each for each in policies)
+
+    if solution is None:
+        players = Players(flatten(program, settings, start), policies)
+    else:
+        guide = Guide(solution.graph, solution.solver.weights())
+        players = Players(solution.graph.plan.flat, policies, guide)
+    if "skilled" not in policies:
+        return players
+
+    from gbdsl.analysis.learn.policies import learned_skill
+
+    return players._replace(skill=learned_skill(Plan(program, players.flat, ()), teams, progress))
+
+
+def _solved_if_small(
+    program: core.Program, settings: Settings, start: str, progress: Progress | None
+) -> Solution | None:
+    try:
+        return Solution(program, settings, start, "best", SMALL_GAME, progress)
+    except GameError:
+        return None

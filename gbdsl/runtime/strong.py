@@ -1,0 +1,165 @@
+"""The strong computer player: it plays by a policy that gbdsl has learned for the game.
+
+Each of a choice's tables reads a few values, which pick one of its rows. The weights in those rows
+add up to a score for each option, which is the log-odds of winning after it.
+"""
+
+import json
+import math
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from gbdsl.runtime.game import Game
+from gbdsl.runtime.play import Play
+
+WEIGHT_UNIT = 1 / 256
+# Numbers on offer are ranked from the lowest to the highest in this many steps.
+RANKS = 16
+# In secret, an option that scores this much less is picked e times less often.
+SECRET_TEMPERATURE = 0.06
+# Picking an option again in a situation that looks the same costs this, times the square of the
+# times that it was picked. If nothing at all has changed, that counts as many more times.
+REPEAT_COST = 1 / 2048
+FUTILE_REPEATS = 64
+FINEST_ROLL = 1_000_000
+
+# Gives a number from 1 to its argument.
+ComputerDice = Callable[[int], int]
+
+
+class StrongPlayer:
+    """It remembers its picks so as to get out of loops, so each game needs its own.
+
+    Its answers are about `play.menus[seat]`, and are None at a choice that it has no policy for.
+    """
+
+    def __init__(self, skill: str) -> None:
+        self._skill = json.loads(skill)
+        self._repeats: dict[object, tuple[int, object]] = {}
+
+    def fits(self, play: Play) -> bool:
+        """Whether it was learned for these settings. With others it plays less well."""
+        presets = {
+            f"p{seat}.{name}" if seat else name: value
+            for (name, seat), value in play.settings.presets.items()
+        }
+        return bool(self._skill["settings"] == [dict(play.settings.options), presets])
+
+    def chances(self, play: Play, seat: int) -> list[float] | None:
+        """Its own guess at the chance to win after each option."""
+        policy = self._policy(play, seat)
+        if policy is None:
+            return None
+        scores = _option_scores(policy, _input_values(policy, play, seat), _on_offer(play, seat))
+        return [(1 + math.tanh(score / 2)) / 2 for score in scores]
+
+    def pick(self, play: Play, seat: int, roll: ComputerDice) -> int | None:
+        offered = _on_offer(play, seat)
+        if len(offered) == 1:
+            return 0
+        policy = self._policy(play, seat)
+        if policy is None:
+            return None
+
+        values = _input_values(policy, play, seat)
+        scores = _option_scores(policy, values, offered)
+        if policy["secret"]:
+            highest = max(scores)
+            mix = [math.exp((score - highest) / SECRET_TEMPERATURE) for score in scores]
+            return pick_by_weight(mix, roll)
+
+        situation = id(policy), tuple(_all_places(policy, values))
+        moment = values, play.generator.state
+        times = [self._times_picked((situation, option), moment) for option in offered]
+        leanings = [score - REPEAT_COST * n * n for score, n in zip(scores, times, strict=True)]
+        best = leanings.index(max(leanings))
+        self._repeats[situation, offered[best]] = times[best] + 1, moment
+        return best
+
+    def _policy(self, play: Play, seat: int) -> Any:
+        """A rule that the engine did not copy to its callers is known by its own frames alone."""
+        numbers = [str(number) for number, _ in play.frames_of(seat)]
+        keys = [" ".join([str(seat), play.entry.stage, *numbers])]
+        keys += [" ".join([str(seat), "", *numbers[at:]]) for at in range(len(numbers))]
+        choices = self._skill["choices"]
+        return next((choices[key] for key in keys if key in choices), None)
+
+    def _times_picked(self, pick: object, moment: object) -> int:
+        times, last_moment = self._repeats.get(pick, (0, None))
+        return times + FUTILE_REPEATS * (last_moment == moment)
+
+
+class StrongAdviser:
+    """A `StrongPlayer` as the terminal's adviser."""
+
+    policy = "skilled"
+
+    def __init__(self, skill: str) -> None:
+        self._player = StrongPlayer(skill)
+
+    def __call__(self, game: Game, seat: int) -> list[float] | None:
+        return self._player.chances(game.play, seat)
+
+    def pick(self, game: Game, seat: int, roll: ComputerDice) -> int | None:
+        return self._player.pick(game.play, seat, roll)
+
+    def fits(self, game: Game) -> bool:
+        return self._player.fits(game.play)
+
+
+def pick_by_weight(weights: Sequence[float], roll: ComputerDice) -> int:
+    left = (roll(FINEST_ROLL) - 0.5) / FINEST_ROLL * sum(weights)
+    for position, weight in enumerate(weights):
+        left -= weight
+        if left < 0:
+            return position
+    return len(weights) - 1
+
+
+def _on_offer(play: Play, seat: int) -> list[int]:
+    return [choice.index for choice in play.menus[seat]]
+
+
+def _input_values(policy: Any, play: Play, seat: int) -> list[int]:
+    frames = dict(play.frames_of(seat))
+    values = []
+    for kind, name, place in policy["inputs"]:
+        if kind == "variable":
+            values.append(play.seats[place][name])
+        elif kind == "local":
+            values.append(frames[name][place])
+        else:
+            values.append(int(name in play.visited))
+    return values
+
+
+def _all_places(policy: Any, values: list[int]) -> list[int]:
+    return [bisect_right(cuts, values[each]) for axes, _ in policy["tables"] for each, cuts in axes]
+
+
+def _option_scores(policy: Any, values: list[int], offered: list[int]) -> list[float]:
+    width = policy["width"]
+    totals = [0] * width
+    for axes, weights in policy["tables"]:
+        row = 0
+        for each, cuts in axes:
+            row = row * (len(cuts) + 1) + bisect_right(cuts, values[each])
+        for column in range(width):
+            totals[column] += weights[row * width + column]
+
+    scores = {
+        option: totals[0] + totals[policy["columns"][option]] + policy["biases"][option]
+        for option in offered
+    }
+    ranked = [option for option in offered if option in range(*policy["ranked"])]
+    for place, option in enumerate(ranked):
+        scores[option] += totals[width - RANKS + _rank(place, len(ranked))]
+    return [score * WEIGHT_UNIT for score in scores.values()]
+
+
+def _rank(place: int, count: int) -> int:
+    """The lowest and the highest number on offer each have a rank to themselves."""
+    if place == count - 1:
+        return RANKS - 1
+    return 1 + place * (RANKS - 2) // (count - 1) if place else 0
