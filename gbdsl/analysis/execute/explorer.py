@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from gbdsl.analysis.execute.kernels import explorer, game, states
 from gbdsl.analysis.execute.loading import load_game, load_live_slots, longest_key, trail_of
+from gbdsl.analysis.execute.pieces import Pieces
 from gbdsl.analysis.execute.wasm.game_code import game_code
 from gbdsl.analysis.execute.wasm.machine import Machine, compile_code
 from gbdsl.analysis.execute.wasm.translate import Kernels
@@ -65,7 +66,7 @@ class Explorer:
         self.scale = max(self.max_states, LEAST_SCALE)
         # Why it stopped short, in words that follow "This game has".
         self.shortfall: str | None = None
-        self._found = {name: bytearray() for name in BATCHES}
+        self._found = {name: Pieces(dtype) for name, (_, dtype) in BATCHES.items()}
         self._outcomes = 0
         self._kinds = list(plan.kinds)
 
@@ -86,6 +87,9 @@ class Explorer:
             outcomes_at=rolls,
             outcome_results=0,
             outcome_chances=0,
+            read_nodes=0,
+            read_slots=0,
+            read_values=0,
             keys=0,
             key_at=0,
             table=0,
@@ -114,24 +118,39 @@ class Explorer:
             elif status == explorer.NEEDS_OUTCOMES:
                 self._add_outcomes()
 
-            too_many_edges = len(self._found["targets"]) // 4 > EDGES_PER_STATE * self.scale
+            too_many_edges = len(self._found["targets"]) > EDGES_PER_STATE * self.scale
             if too_many_edges or machine["work"] > WORK_PER_STATE * self.scale:
                 self.shortfall = "too many ways to get from one state to the next"
             if progress is not None:
                 progress(f"{machine['node_count']:,} states")
 
-    def found(self, name: str) -> NDArray[Any]:
-        return np.frombuffer(self._found[name], BATCHES[name][1])
-
-    def take_weights(self) -> NDArray[np.float64]:
-        """The chance of each edge with random play. It is the largest array, so none is kept."""
-        return np.frombuffer(self._found.pop("weights"), np.float64)
+    def take(self, name: str) -> Pieces:
+        """One of `BATCHES`, for all the expanded nodes. They are large, so none is kept here."""
+        return self._found.pop(name)
 
     def blocks(self) -> NDArray[np.int32]:
         """The block of each node."""
-        starts = self.machine.view("key_at")[: self.machine["node_count"]]
-        first_words: NDArray[np.int64] = self.machine.view("keys")[starts]
-        return (first_words & (1 << states.BLOCK_BITS) - 1).astype(np.int32)
+        self.machine.allocate(node_blocks=self.machine["node_count"])
+        self.machine.call("read_blocks")
+        blocks = self.machine.view("node_blocks").copy()
+        self.machine.discard("node_blocks")
+        return blocks
+
+    def values_at(self, nodes: NDArray[np.intp], slots: Sequence[int]) -> NDArray[np.int64]:
+        """A row for each node, and a column for each slot. Only live slots mean anything."""
+        machine = self.machine
+        found = np.empty((len(nodes), len(slots)), np.int64)
+        rows = BATCH // (len(slots) + 1) + 1
+        machine.enlarge("read_nodes", rows)
+        machine.enlarge("read_slots", len(slots))
+        machine.enlarge("read_values", rows * len(slots))
+        machine.view("read_slots")[: len(slots)] = slots
+        for first in range(0, len(nodes), rows):
+            part = found[first : first + rows]
+            machine.view("read_nodes")[: len(part)] = nodes[first : first + rows]
+            machine.call("read_states", len(part), len(slots))
+            part.flat = machine.view("read_values")[: part.size]
+        return found
 
     def slot_at(self, node: int, slot: int) -> int:
         self.machine.call("unpack", node)
@@ -148,7 +167,7 @@ class Explorer:
 
     def _collect(self) -> None:
         for name, (count, _) in BATCHES.items():
-            self._found[name] += self.machine.view(name)[: self.machine[count]].data
+            self._found[name].append(self.machine.view(name)[: self.machine[count]])
         for count, _ in BATCHES.values():
             self.machine[count] = 0
 
@@ -180,6 +199,7 @@ class Explorer:
             machine.allocate(table=size)
             machine["table_mask"] = size - 1
             machine.call("rehash", machine.length("old_table"))
+            machine.discard("old_table")
 
     def _add_kind(self, sized_kind: int, sides: int) -> None:
         machine = self.machine

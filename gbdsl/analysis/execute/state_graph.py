@@ -63,13 +63,16 @@ class StateGraph:
         self.expanded: int = explorer.machine["expanded"]
         self.complete = self.expanded == self.states
 
-        missing = (0, self.states - self.expanded)
         self.first_edge = np.zeros(self.states + 1, np.int32)
-        np.cumsum(np.pad(explorer.found("degrees"), missing), out=self.first_edge[1:])
-        self.targets: NDArray[np.int32] = explorer.found("targets")
+        explorer.take("degrees").pour(self.first_edge[1:])
+        np.cumsum(self.first_edge, out=self.first_edge)
         self.blocks = explorer.blocks()
         # For each node, the seat that chooses there, or 0.
-        self.choosers: NDArray[np.uint8] = np.pad(explorer.found("choosers"), missing)
+        self.choosers = np.zeros(self.states, np.uint8)
+        explorer.take("choosers").pour(self.choosers)
+        # For each edge that is an option, in order, the index of its offer.
+        self.picks: NDArray[np.int32] = explorer.take("picks").joined()
+        self.targets: NDArray[np.int32] = explorer.take("targets").joined()
 
         # Each stage entered, row run and option offered, with the first node at which it was.
         self.reached = marks_reached(self.plan, explorer.machine.view("first_reached").tolist())

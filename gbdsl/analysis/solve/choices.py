@@ -40,7 +40,7 @@ def choice_worths(
         if isinstance(kept.event, Choose):
             first_offers[number] = plan.first_offer[kept.event.statement]
     menus = first_offers[graph.blocks[nodes]]
-    offers = menus + graph.explorer.found("picks")
+    offers = menus + graph.picks
 
     taken = np.maximum(solved.solver.weights()[edges], 0.0)
     starts = np.flatnonzero(np.diff(nodes, prepend=-1))

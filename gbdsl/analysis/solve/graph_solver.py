@@ -4,7 +4,6 @@ The kernels do the many small components. The few others go to `large_components
 """
 
 import math
-from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ from numpy.typing import NDArray
 
 from gbdsl.analysis.execute.closed_loops import SEARCH_ARRAYS
 from gbdsl.analysis.execute.kernels import components
+from gbdsl.analysis.execute.pieces import Pieces
 from gbdsl.analysis.execute.wasm.machine import Code, Machine, compile_code
 from gbdsl.analysis.execute.wasm.translate import Kernels
 from gbdsl.analysis.results import Progress
@@ -59,7 +59,7 @@ class GraphSolver:
         self,
         first_edge: NDArray[np.int32],
         targets: NDArray[np.int32],
-        take_weights: Callable[[], Floats],
+        weights: Pieces,
         progress: Progress | None = None,
     ) -> None:
         self.nodes = nodes = len(first_edge) - 1
@@ -78,7 +78,7 @@ class GraphSolver:
             weights=len(targets) + 1,
         )
         machine["row_room"] = ROW_ROOM
-        machine.view("weights")[:-1] = take_weights()
+        weights.pour(machine.view("weights"))
         machine.view("first_edge")[:] = first_edge
         machine.view("targets")[:-1] = targets
 
@@ -91,6 +91,7 @@ class GraphSolver:
         machine = self.machine
         starts = self.nodes if machine["takes_all"] else 1
         total = machine.call("find_components", self.nodes, starts)
+        machine.discard("rank", "on_path", "is_root", "path", "path_edges", "unplaced")
         machine["weight_error"] = weight_error
         machine["flow_error"] = machine["never_ends"] = 0.0
         machine.view("visits")[:] = 0.0
@@ -103,7 +104,9 @@ class GraphSolver:
             if machine["flow_stuck"]:
                 Component(machine, component, self.tell).solve_flow()
                 component -= 1
-        return Flow(machine.view("visits").copy(), machine["never_ends"], machine["flow_error"])
+        visits = machine.view("visits").copy()
+        machine.discard("visits")
+        return Flow(visits, machine["never_ends"], machine["flow_error"])
 
     def nodes_in_play(self) -> NDArray[np.int32]:
         """After `flow`: the nodes that play can get to, however small the chance."""

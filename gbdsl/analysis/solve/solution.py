@@ -45,7 +45,7 @@ class Solution:
         self.graph = graph
         self.endings = graph.endings()
         self.solver = GraphSolver(
-            graph.first_edge, graph.targets, graph.explorer.take_weights, progress
+            graph.first_edge, graph.targets, graph.explorer.take("weights"), progress
         )
 
         self.best_play = self._play_best() if policy == "best" else None

@@ -19,6 +19,7 @@ from gbdsl.analysis.execute.kernels.game import (
 from gbdsl.analysis.execute.kernels.states import (
     MOST_DRAFTS,
     add,
+    block_of,
     fetch_ahead,
     find,
     find_draft,
@@ -27,6 +28,7 @@ from gbdsl.analysis.execute.kernels.states import (
     live_from,
     live_slots,
     live_to,
+    node_count,
     unpack,
     write_draft,
 )
@@ -99,6 +101,12 @@ events = 0
 passes = 0
 last_draw = 0
 pick = 0
+
+# For reading many nodes at once.
+node_blocks = Int32s()
+read_nodes = Int32s()
+read_slots = Int32s()
+read_values = Int64s()
 
 wanted_mark = -1
 found_mark = 0
@@ -352,6 +360,18 @@ def expand(most_work: int) -> int:
         status = add_edges(count)
         if status != PAUSED or count == 0:
             return status
+
+
+def read_blocks() -> None:
+    for node in range(node_count):
+        node_blocks[node] = block_of(node)
+
+
+def read_states(nodes: int, width: int) -> None:
+    for row in range(nodes):
+        unpack(read_nodes[row])
+        for column in range(width):
+            read_values[row * width + column] = slots[read_slots[column]]
 
 
 def retrace(node: int, target: int, mark: int) -> None:

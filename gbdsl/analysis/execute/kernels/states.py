@@ -72,10 +72,15 @@ def pack(block: int, start: int) -> int:
     return at + 1
 
 
+@inline
+def block_of(node: int) -> int:
+    return keys[key_at[node]] & ((1 << BLOCK_BITS) - 1)
+
+
 def unpack(node: int) -> int:
     """Put a node's values in the slots, and give its block."""
     at = key_at[node]
-    block = keys[at] & ((1 << BLOCK_BITS) - 1)
+    block = block_of(node)
     used = BLOCK_BITS
     for index in range(live_from[block], live_to[block]):
         width = live_widths[index]

@@ -7,6 +7,7 @@ import numpy as np
 import wasmtime
 from numpy.typing import ArrayLike, NDArray
 
+from gbdsl.analysis.execute.wasm.pages import give_back, use_huge_pages
 from gbdsl.analysis.execute.wasm.translate import Kernels
 
 PAGE = 1 << 16
@@ -81,6 +82,8 @@ class Machine:
             self._memory.grow(self._store, max(missing, 0))
         except wasmtime.WasmtimeError as failure:
             raise MemoryError from failure
+        for name in lengths:
+            use_huge_pages(self.view(name))
 
     def put(self, **arrays: ArrayLike) -> None:
         for name, items in arrays.items():
@@ -92,7 +95,14 @@ class Machine:
         address, old_length = self._arrays[name]
         if length > old_length:
             self.allocate(**{name: length})
-            self.view(name)[:old_length] = self._view_at(name, address, old_length)
+            old = self._view_at(name, address, old_length)
+            self.view(name)[:old_length] = old
+            give_back(old)
+
+    def discard(self, *names: str) -> None:
+        """Free the memory of these arrays. They keep their room, but not what they held."""
+        for name in names:
+            give_back(self.view(name))
 
     def alias(self, name: str, other: str) -> None:
         self._arrays[name] = self._arrays[other]
