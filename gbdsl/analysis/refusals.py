@@ -1,31 +1,61 @@
 """The errors with which the engine declines to give odds."""
 
-from gbdsl.analysis.execute.playthrough import Chanced, Entered, Picked, Playthrough, Rolled, Step
+from collections.abc import Sequence
+from typing import assert_never
+
+from gbdsl.analysis.execute.playthrough import (
+    Chanced,
+    Entered,
+    Picked,
+    Playthrough,
+    Rolled,
+    Step,
+    TookRow,
+)
+from gbdsl.analysis.execute.state_count import Factor
 from gbdsl.analysis.ir.blocks import Fault
 from gbdsl.analysis.results import Policy
 from gbdsl.diagnostics import GameError, Span, error
-from gbdsl.diagnostics.phrases import listed
+from gbdsl.diagnostics.phrases import counted, listed
 from gbdsl.program import core
 from gbdsl.runtime.values import Settings, write_value
 
 MOST_STEPS_SHOWN = 12
+MOST_FACTORS_SHOWN = 5
 
 
 def too_large(
-    program: core.Program, settings: Settings, policy: Policy, shortfall: str
+    program: core.Program,
+    settings: Settings,
+    policy: Policy,
+    shortfall: str,
+    factors: Sequence[Factor],
 ) -> GameError:
     job = "its odds cannot be worked out exactly"
     sampling = "Use `gbdsl simulate`, which samples a game of any size."
     if policy == "best":
         job = "best play cannot be worked out"
-        sampling = "Without `--policy best`, `gbdsl simulate` samples a game of any size."
+        sampling = "Use `gbdsl simulate --policy skilled`, which learns to play a game of any size."
 
     given = {name for name, _ in settings.presets}
     rolled = [f"`{name}`" for name in _rolled_at_the_start(program) if name not in given]
     shrink = f"fix what is rolled at the start ({listed(rolled)})" if rolled else "make it smaller"
-    hint = f"{sampling}\nOr {shrink} with `--set`, or raise `--max-states`."
+    hint = (
+        f"{_what_multiplies(factors)}{sampling}\nOr {shrink} with `--set`, or raise `--max-states`."
+    )
     message = f"This game has {shortfall}, so {job}."
     return GameError(error("too-large", _whole_game(program), message, hint))
+
+
+def _what_multiplies(factors: Sequence[Factor]) -> str:
+    # The lowering's own variables have a colon in their names.
+    named = [each for each in factors if ":" not in each.variable.name][:MOST_FACTORS_SHOWN]
+    parts = [f"`{variable.name}` ({values:,} values)" for variable, values, _ in named]
+    if not parts:
+        return ""
+    if len(factors) > len(named):
+        parts.append(counted(len(factors) - len(named), "other value"))
+    return f"In the states that were met, what multiplies is {listed(parts)}.\n"
 
 
 def _rolled_at_the_start(program: core.Program) -> list[str]:
@@ -84,11 +114,16 @@ def _told(step: Step) -> str | None:
             return f"enter {stage}"
         case Picked(_, offer):
             return f'choose "{label_of(offer)}"'
-        case Rolled(roll, dice, results, True):
-            return f"roll {dice}{roll.die.notation}: {', '.join(map(str, results))}"
-        case Chanced(chance, hit, True):
-            return f"the chance on line {chance.site.line} {'succeeds' if hit else 'fails'}"
-    return None
+        case Rolled(roll, dice, results, matters):
+            shown = ", ".join(map(str, results))
+            return f"roll {dice}{roll.die.notation}: {shown}" if matters else None
+        case Chanced(chance, hit, matters):
+            result = "succeeds" if hit else "fails"
+            return f"the chance on line {chance.site.line} {result}" if matters else None
+        case TookRow():
+            return None
+        case _:
+            assert_never(step)
 
 
 def label_of(offer: core.Offer) -> str:

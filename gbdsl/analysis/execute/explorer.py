@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gbdsl.analysis.execute.kernels import explorer, game, states
+from gbdsl.analysis.execute.kernels import explorer, game, random_walk, states
 from gbdsl.analysis.execute.loading import load_game, load_live_slots, longest_key, trail_of
 from gbdsl.analysis.execute.pieces import Pieces
+from gbdsl.analysis.execute.state_count import has_more_states
 from gbdsl.analysis.execute.wasm.game_code import game_code
 from gbdsl.analysis.execute.wasm.machine import Machine, compile_code
 from gbdsl.analysis.execute.wasm.translate import Kernels
@@ -28,6 +29,12 @@ WORK_PER_STATE = 2_400
 LEAST_SCALE = 100_000
 # What 32-bit indexes and a memory of 4 GB can hold.
 MOST_SCALE = 16_000_000
+
+# Once this part of the budget is spent, a random walk may try to prove that the rest will not do.
+FIRST_COUNT = 64
+LEAST_COUNTED = 30_000
+# It tries only if this share of the nodes is still waiting, as in a game that keeps branching out.
+WIDE = 0.1
 
 # Copying the kernels into a game this short takes next to no time.
 FEW_BLOCKS = 40
@@ -56,11 +63,13 @@ class State(NamedTuple):
 
 @cache
 def _kernels() -> Kernels:
-    return Kernels(game, states, explorer)
+    return Kernels(game, states, explorer, random_walk)
 
 
 class Explorer:
     def __init__(self, plan: Plan, max_states: int, origin: State | None = None) -> None:
+        if max_states < 1:
+            raise ValueError("The budget must be at least one state.")
         self.plan = plan
         self.max_states = min(max_states, MOST_SCALE)
         self.scale = max(self.max_states, LEAST_SCALE)
@@ -104,8 +113,10 @@ class Explorer:
         machine.call("find", block)
         machine.call("add", 0)
 
-    def run(self, progress: Progress | None) -> None:
+    def run(self, progress: Progress | None, *, whole_only: bool = False) -> None:
+        """With `whole_only`, it gives up as soon as the game is proved to be past the budget."""
         machine = self.machine
+        next_count = max(self.max_states // FIRST_COUNT, LEAST_COUNTED)
         while self.shortfall is None and machine["expanded"] < machine["node_count"]:
             status = machine.call("expand", machine["work"] + BURST)
             was_empty = machine["batch_edges"] == 0
@@ -119,10 +130,28 @@ class Explorer:
                 self._add_outcomes()
 
             too_many_edges = len(self._found["targets"]) > EDGES_PER_STATE * self.scale
-            if too_many_edges or machine["work"] > WORK_PER_STATE * self.scale:
+            if too_many_edges or self._has_worked_too_much():
                 self.shortfall = "too many ways to get from one state to the next"
+            if whole_only and self.shortfall is None and machine["node_count"] >= next_count:
+                next_count *= 4
+                self._count_ahead()
             if progress is not None:
                 progress(f"{machine['node_count']:,} states")
+
+    def _count_ahead(self) -> None:
+        def add_outcomes() -> bool:
+            self._add_outcomes()
+            return self.shortfall is None and not self._has_worked_too_much()
+
+        waiting = 1 - self.machine["expanded"] / self.machine["node_count"]
+        if waiting >= WIDE and has_more_states(
+            self.machine, self.plan, self.max_states, add_outcomes
+        ):
+            self.shortfall = f"more than {self.max_states:,} states"
+
+    def _has_worked_too_much(self) -> bool:
+        work: int = self.machine["work"]
+        return work > WORK_PER_STATE * self.scale
 
     def take(self, name: str) -> Pieces:
         """One of `BATCHES`, for all the expanded nodes. They are large, so none is kept here."""

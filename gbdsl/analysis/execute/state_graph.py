@@ -26,23 +26,22 @@ def explore(
     rows: Container[core.Row] | None = None,
     max_states: int = MAX_STATES,
     progress: Progress | None = None,
+    whole_only: bool = False,
 ) -> "StateGraph":
-    """Explore breadth first, as far as the budget goes.
+    """Explore breadth first, as far as the budget goes, or as `Explorer.run` says for `whole_only`.
 
     `rows` are the rows for which `reached` must be right; None is all. A row that is watched keeps
     alive the values that pick it, which can cost states.
     """
-    return explore_plan(
-        Plan(program, flatten(program, settings, start), rows), max_states, progress
-    )
+    explorer = Explorer(Plan(program, flatten(program, settings, start), rows), max_states)
+    explorer.run(progress, whole_only=whole_only)
+    return StateGraph(explorer)
 
 
 def explore_plan(
     plan: Plan, max_states: int, progress: Progress | None, origin: State | None = None
 ) -> "StateGraph":
     """With an `origin`, that is node 0, and only `trail_to` tells the way to a node."""
-    if max_states < 1:
-        raise ValueError("The budget must be at least one state.")
     explorer = Explorer(plan, max_states, origin)
     explorer.run(progress)
     return StateGraph(explorer)

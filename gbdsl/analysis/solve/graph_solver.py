@@ -39,12 +39,14 @@ class BestPlay(NamedTuple):
     value: float
     # For each node, what may be lost at each visit by calling its best options equal.
     doubts: Floats
+    # How far `value` may be from the truth, where there are secret choices.
+    gap: float = 0.0
 
     def shortfall(self, visits: Floats) -> float:
         """How far play with these visits may be from the best."""
         counted = np.where(np.isfinite(visits), visits, 0.0)
         reached = math.fsum((self.payoffs * counted)[self.payoffs != 0])
-        return abs(reached - self.value) + float((self.doubts * counted).sum())
+        return abs(reached - self.value) + self.gap + float((self.doubts * counted).sum())
 
 
 @cache
@@ -53,18 +55,19 @@ def _code() -> Code:
 
 
 class GraphSolver:
-    """Node 0 must lead to all nodes."""
+    """`code` may bring more kernels than the solver's own."""
 
     def __init__(
         self,
         first_edge: NDArray[np.int32],
         targets: NDArray[np.int32],
-        weights: Pieces,
+        weights: Pieces | Floats,
         progress: Progress | None = None,
+        code: Code | None = None,
     ) -> None:
         self.nodes = nodes = len(first_edge) - 1
         self.tell = progress or (lambda text: None)
-        machine = self.machine = Machine(_code())
+        machine = self.machine = Machine(code or _code())
 
         solving = "heads head_number pivots values visits head_visits head_balance spare"
         arrays = [*SEARCH_ARRAYS, *solving.split(), "owners", "can_stall"]
@@ -78,7 +81,10 @@ class GraphSolver:
             weights=len(targets) + 1,
         )
         machine["row_room"] = ROW_ROOM
-        weights.pour(machine.view("weights"))
+        if isinstance(weights, Pieces):
+            weights.pour(machine.view("weights"))
+        else:
+            machine.view("weights")[:-1] = weights
         machine.view("first_edge")[:] = first_edge
         machine.view("targets")[:-1] = targets
 
@@ -128,12 +134,20 @@ class GraphSolver:
                 component += 1
         return machine.view("values").copy()
 
+    def set_owners(self, owners: NDArray[np.uint8], payoffs: Floats) -> None:
+        """From now on, `worths` has these nodes' choosers play as well as they can."""
+        self.machine.view("owners")[:] = owners
+        # With gains and losses, a worth near 0 may be the difference of two that are not.
+        self.machine["tie_floor"] = 1.0 if payoffs.min() < 0 else 0.0
+
+    def set_weights(self, weights: Floats) -> None:
+        self.machine.view("weights")[:-1] = weights
+        self.machine["takes_all"] = 0
+
     def play_best(self, payoffs: Floats, owners: NDArray[np.uint8]) -> BestPlay:
         """Set the weights of the owners' nodes for best play."""
         machine = self.machine
-        machine.view("owners")[:] = owners
-        # With gains and losses, a worth near 0 may be the difference of two that are not.
-        machine["tie_floor"] = 1.0 if payoffs.min() < 0 else 0.0
+        self.set_owners(owners, payoffs)
         value = float(self.worths(payoffs)[0])
         machine.call("share_among_best", self.nodes)
         machine["takes_all"] = 0

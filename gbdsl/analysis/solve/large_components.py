@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from gbdsl.analysis.execute.wasm.machine import Machine
 from gbdsl.analysis.results import Progress
+from gbdsl.analysis.solve.rows import edges_from
 
 Floats = NDArray[np.float64]
 
@@ -130,9 +131,7 @@ class Component:
         from scipy.sparse import csr_array
 
         view, size = self.machine.view, len(self.nodes)
-        starts = view("first_edge")[self.nodes]
-        degrees = view("first_edge")[self.nodes + 1] - starts
-        edges = np.repeat(starts - (np.cumsum(degrees) - degrees), degrees) + np.arange(self.edges)
+        edges, degrees = edges_from(view("first_edge"), self.nodes)
         taken = view("weights")[edges] > 0
         sources, edges = np.repeat(np.arange(size), degrees)[taken], edges[taken]
 

@@ -9,12 +9,17 @@ from numpy.typing import NDArray
 from gbdsl.analysis import refusals
 from gbdsl.analysis.execute.kernels.explorer import MOST_DRAWS
 from gbdsl.analysis.execute.sampler_setup import Guide
+from gbdsl.analysis.execute.state_count import factors_of
 from gbdsl.analysis.execute.state_graph import explore
 from gbdsl.analysis.results import Policy, Progress
+from gbdsl.analysis.solve.equilibrium import Equilibrium
 from gbdsl.analysis.solve.graph_solver import BestPlay, Floats, Flow, GraphSolver
+from gbdsl.analysis.solve.hidden_values import hidden_values_read
 from gbdsl.analysis.solve.kernels.flow import ROUNDING
 from gbdsl.analysis.solve.kernels.worth import LOWERER, RAISER
 from gbdsl.analysis.solve.large_components import OutOfReach
+from gbdsl.analysis.solve.rows import edges_from
+from gbdsl.analysis.solve.secret_choices import SecretChoices, secret_menus
 from gbdsl.analysis.teams import check_policy, teams_of
 from gbdsl.program import core
 from gbdsl.runtime.values import Settings
@@ -36,19 +41,34 @@ class Solution:
         self.teams = teams_of(program, settings)
         check_policy(program, self.teams, policy)
 
-        graph = explore(program, settings, start, rows=(), max_states=max_states, progress=progress)
+        graph = explore(
+            program,
+            settings,
+            start,
+            rows=(),
+            max_states=max_states,
+            progress=progress,
+            whole_only=True,
+        )
         for node, fault, value in graph.faults():
             raise refusals.play_error(program, fault, value, graph.playthrough(node))
         if not graph.complete:
             shortfall = graph.explorer.shortfall or "too many states"
-            raise refusals.too_large(program, settings, policy, shortfall)
+            factors = factors_of(graph.explorer.machine, graph.plan)
+            raise refusals.too_large(program, settings, policy, shortfall, factors)
         self.graph = graph
         self.endings = graph.endings()
         self.solver = GraphSolver(
             graph.first_edge, graph.targets, graph.explorer.take("weights"), progress
         )
 
-        self.best_play = self._play_best() if policy == "best" else None
+        numbers = list(dict.fromkeys(self.teams.values()))
+        sides = {seat: numbers.index(team) for seat, team in self.teams.items()}
+        self.secrets = None
+        menus = list(secret_menus(graph))
+        if len(numbers) > 1 and menus and np.isin(graph.blocks, menus).any():
+            self.secrets = SecretChoices(graph, sides)
+        self.best_play = self._play_best(progress) if policy == "best" else None
 
     def wins_of(self, team: int) -> Floats:
         """1 at each node where this team wins."""
@@ -66,25 +86,37 @@ class Solution:
         with self._within_reach():
             return self.solver.flow(roundings * ROUNDING)
 
+    def reads_hidden(self) -> tuple[str, ...]:
+        """The `hidden` values of others on which best play acts."""
+        if self.best_play is None or not any(each.hidden for each in self.program.variables):
+            return ()
+        return hidden_values_read(self.graph, self.solver.weights(), self.teams)
+
     def choice_edges(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """The node and the index of each edge that is an option, in order."""
         nodes = np.flatnonzero(self.graph.choosers)
-        starts = self.graph.first_edge[nodes]
-        degrees = self.graph.first_edge[nodes + 1] - starts
-        offsets = np.repeat(starts - (np.cumsum(degrees) - degrees), degrees)
-        return np.repeat(nodes, degrees), offsets + np.arange(len(offsets))
+        edges, degrees = edges_from(self.graph.first_edge, nodes)
+        return np.repeat(nodes, degrees), edges
 
     def chances_after(self, nodes: NDArray[np.intp], edges: NDArray[np.intp]) -> Floats:
-        """For each of `choice_edges`, the chooser's chance to win after taking it."""
+        """For each of `choice_edges`, the chooser's chance to win after taking it.
+
+        The chance after a secret pick does not depend on what others have picked in secret.
+        """
         teams = np.array([-1, *self.teams.values()])[self.graph.choosers[nodes]]
         chances = np.zeros(len(edges))
         for team in np.unique(teams).tolist():
             with self._within_reach():
                 worths = self.solver.worths(self.wins_of(team))
             chances[teams == team] = worths[self.graph.targets[edges[teams == team]]]
+        if self.secrets is not None:
+            by_edge = np.zeros(len(self.graph.targets))
+            by_edge[edges] = chances
+            self.secrets.without_peeking(by_edge, self.solver.weights())
+            chances = by_edge[edges]
         return np.clip(chances, 0.0, 1.0)
 
-    def _play_best(self) -> BestPlay:
+    def _play_best(self, progress: Progress | None) -> BestPlay:
         first = self.teams[1]
         payoffs = self.wins_of(first)
         for other in set(self.teams.values()) - {first}:
@@ -93,7 +125,12 @@ class Solution:
         sides = [RAISER if team == first else LOWERER for team in self.teams.values()]
         owners = np.array([0, *sides], np.uint8)[self.graph.choosers]
         with self._within_reach():
-            return self.solver.play_best(payoffs, owners)
+            if self.secrets is None:
+                return self.solver.play_best(payoffs, owners)
+            game = self.graph, self.secrets, self.solver.weights(), payoffs, owners
+            weights, play = Equilibrium(*game, progress).solve()
+        self.solver.set_weights(weights)
+        return play
 
     @contextmanager
     def _within_reach(self) -> Iterator[None]:

@@ -85,6 +85,8 @@ draft_choosers = Bytes()
 edges_end = 0
 merged = 0
 chooser = 0
+# A bit for the last six binary digits of each of its targets so far.
+targets_seen = 0
 
 # The draws of the present path, counted through like the wheels of an odometer.
 origin = 0
@@ -94,6 +96,8 @@ saved = Int64s()
 wheels = Int64s()
 wheel_sizes = Int64s()
 wheel_count = 0
+# Where a new wheel starts, in 32 bits. Only a random walk has any other than 0.
+spin = 0
 draws = 0
 ways = 0
 weight = 0.0
@@ -154,7 +158,7 @@ def draw(block: int, follows: int, outcomes: int) -> int:
         return HALT
 
     if draws == wheel_count:
-        wheels[draws] = 0
+        wheels[draws] = spin * outcomes >> 32
         wheel_sizes[draws] = outcomes
         wheel_count += 1
     draws += 1
@@ -204,7 +208,7 @@ def choose(block: int, count: int, marks: int) -> int:
     if events > 0:
         return HALT
     if wheel_count == 0:
-        wheels[0] = 0
+        wheels[0] = spin * count >> 32
         wheel_sizes[0] = count
         wheel_count = 1
     events = 1
@@ -232,20 +236,36 @@ def begin_node(node: int) -> int:
 
 @inline
 def follow_path(block: int) -> int:
-    global draws, ways, weight, events, passes, pick, work
+    global work
     for index in range(live_from[block], live_to[block]):
         slots[live_slots[index]] = saved[index]
+    halted = play_path(block)
+    # About as many nanoseconds as the path took.
+    work += 64 + 4 * (passes + live_to[block] - live_from[block])
+    return halted
+
+
+@inline
+def random_path(block: int, random_bits: int) -> int:
+    """From the state in the slots."""
+    global wheel_count, spin
+    wheel_count = 0
+    spin = random_bits
+    halted = play_path(block)
+    spin = 0
+    return halted
+
+
+@inline
+def play_path(block: int) -> int:
+    global draws, ways, weight, events, passes, pick
     draws = 0
     ways = 1
     weight = 1.0
     events = 0
     passes = 0
     pick = -1
-
-    halted = play(block)
-    # About as many nanoseconds as the path took.
-    work += 64 + 4 * (passes + live_to[block] - live_from[block])
-    return halted
+    return play(block)
 
 
 @inline
@@ -262,6 +282,8 @@ def next_path() -> bool:
 @inline
 def edge_to(target: int) -> int:
     """An edge that the node has there already, or -1. Twins do no harm, so it only looks near."""
+    if (targets_seen >> (target & 63)) & 1 == 0:
+        return -1
     for edge in range(max(batch_edges, edges_end - MERGE_WINDOW), edges_end):
         if targets[edge] == target:
             return edge
@@ -295,6 +317,7 @@ def draft_paths(end_node: int, most_work: int) -> int:
 @inline
 def finish_nodes(end_node: int) -> None:
     global expanded, batch_nodes, batch_edges, batch_picks, chooser, merged, most_merged
+    global targets_seen
     while expanded < end_node:
         degree = edges_end - batch_edges
         degrees[batch_nodes] = degree
@@ -307,11 +330,12 @@ def finish_nodes(end_node: int) -> None:
         most_merged = max(most_merged, merged)
         merged = 0
         chooser = 0
+        targets_seen = 0
 
 
 def add_edges(count: int) -> int:
     """One for each draft."""
-    global edges_end, merged, chooser
+    global edges_end, merged, chooser, targets_seen
     if edges_end + count > batch_room:
         return NEEDS_EDGE_ROOM
     fetch_ahead(count)
@@ -335,6 +359,7 @@ def add_edges(count: int) -> int:
         targets[edges_end] = target
         weights[edges_end] = draft_weights[draft]
         edges_end += 1
+        targets_seen |= 1 << (target & 63)
 
     finish_nodes(drafted)
     return PAUSED

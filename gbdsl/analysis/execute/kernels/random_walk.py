@@ -1,0 +1,129 @@
+"""Counts states by walking at random along the explorer's paths, without keeping them.
+
+Each state sets one bit, picked by its hash. So there are at least as many states as bits set.
+"""
+
+from gbdsl.analysis.execute.kernels import Bytes, Int32s, Int64s, inline
+from gbdsl.analysis.execute.kernels.explorer import first_final, random_path, wanted_outcomes
+from gbdsl.analysis.execute.kernels.game import slots
+from gbdsl.analysis.execute.kernels.states import (
+    MIXER,
+    live_from,
+    live_slots,
+    live_to,
+    node_count,
+    unpack,
+)
+
+# The walk goes on from somewhere else after this many states in a row that were not new.
+PATIENCE = 8
+# One new state in this many is kept in the pool, to go on from.
+POOL_EVERY = 4
+POOL_SIZE = 4096
+# Each block has its own rows there. Otherwise all would drift to the end of the game.
+ROWS_A_BLOCK = 8
+# Of this many rows, the walk goes on from the one that has lately led to most new states.
+RIVALS = 8
+# The yield with which a row starts.
+FRESH = 32
+
+bits = Bytes()
+bit_mask = 0
+bits_set = 0
+slot_factors = Int64s()
+
+pool_blocks = Int32s()
+# A row of `pool_width` for each state.
+pool_slots = Int64s()
+pool_width = 0
+pool_count = 0
+# One more than the row, or 0 until the block needs it.
+block_rows = Int32s()
+row_yields = Int32s()
+last_row = 0
+
+# For each block, whether the walk must stop there.
+is_fault = Bytes()
+met_fault = 0
+walk_seed = 1
+
+
+@inline
+def walk_bits() -> int:
+    """32 of them."""
+    global walk_seed
+    walk_seed = walk_seed * 6364136223846793005 + 1442695040888963407
+    return walk_seed >> 32
+
+
+@inline
+def walk_below(count: int) -> int:
+    return walk_bits() * count >> 32
+
+
+@inline
+def is_new(block: int) -> bool:
+    mixed = block
+    for index in range(live_from[block], live_to[block]):
+        mixed += slots[live_slots[index]] * slot_factors[index]
+    mixed = (mixed ^ (mixed >> 32)) * MIXER
+    bit = (mixed >> 32) & bit_mask
+    before = bits[bit >> 3]
+    bits[bit >> 3] = before | 1 << (bit & 7)
+    return (before >> (bit & 7)) & 1 == 0
+
+
+def keep_in_pool(block: int) -> None:
+    global pool_count
+    place = block * ROWS_A_BLOCK + walk_below(ROWS_A_BLOCK)
+    if block_rows[place] == 0:
+        block_rows[place] = pool_count + 1 if pool_count < POOL_SIZE else walk_below(POOL_SIZE) + 1
+        pool_count = min(pool_count + 1, POOL_SIZE)
+    row = block_rows[place] - 1
+    row_yields[row] = max(row_yields[row], FRESH)
+    pool_blocks[row] = block
+    for index in range(live_from[block], live_to[block]):
+        pool_slots[row * pool_width + live_slots[index]] = slots[live_slots[index]]
+
+
+def start_again() -> int:
+    """Mostly from the pool, but now and then from a node, so that no one corner takes over."""
+    global last_row
+    if pool_count == 0 or walk_below(32) == 0:
+        last_row = POOL_SIZE
+        return unpack(walk_below(node_count))
+    row = walk_below(pool_count)
+    for _ in range(RIVALS - 1):
+        rival = walk_below(pool_count)
+        row = rival if row_yields[rival] > row_yields[row] else row
+    last_row = row
+    block = pool_blocks[row]
+    for index in range(live_from[block], live_to[block]):
+        slots[live_slots[index]] = pool_slots[row * pool_width + live_slots[index]]
+    return block
+
+
+def walk(steps: int) -> int:
+    """Gives how many steps it took. It stops early at a fault, or for a roll's outcomes."""
+    global bits_set, met_fault
+    block = first_final
+    stale = 0
+    before = bits_set
+    for step in range(steps):
+        while block >= first_final or stale >= PATIENCE:
+            row_yields[last_row] = (3 * row_yields[last_row] >> 2) + min(bits_set - before, 64)
+            before = bits_set
+            block = start_again()
+            stale = 0
+        block = random_path(block, walk_bits())
+        met_fault = is_fault[block]
+        if wanted_outcomes >= 0 or met_fault == 1:
+            return step
+
+        stale += 1
+        if is_new(block):
+            stale = 0
+            bits_set += 1
+            if bits_set & (POOL_EVERY - 1) == 0 and block < first_final:
+                keep_in_pool(block)
+    return steps
