@@ -12,7 +12,7 @@ from gbdsl.lsp.mentions import Mention, word_for
 from gbdsl.lsp.places import lines_around
 from gbdsl.sources.bundled import bundled_games, library
 from gbdsl.syntax.forms import DECLARATION_FORMS, STATEMENT_FORMS
-from gbdsl.syntax.grammar import BLOCKS
+from gbdsl.syntax.grammar import grammar
 from gbdsl.syntax.line_parser import continuations, read_line
 from gbdsl.syntax.tokens import LETTER, Token, scan
 
@@ -67,7 +67,7 @@ def suggestions(book: Book, cursor: Span) -> list[Suggestion]:
     if tokens is None:
         return []
 
-    fitting = continuations(Line("", 1, typed), tokens, rule)
+    fitting = continuations(tokens, rule)
     found = list(_keywords(fitting, tokens, rule))
     if fitting & {"NAME", "LABEL"}:
         found += _names(book, cursor, heads, tokens, rule)
@@ -91,7 +91,7 @@ def _rule_below(heads: list[Line]) -> str:
         with suppress(GameError):
             reading, read = read_line(line, scan(line), above)
             if read is None:
-                rule = BLOCKS[reading.awaited_block() or "STATEMENTS"]
+                rule = grammar().blocks[reading.awaited_block() or "STATEMENT_LINES"]
     return rule
 
 

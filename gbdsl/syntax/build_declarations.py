@@ -5,8 +5,6 @@ from fractions import Fraction
 from itertools import chain
 from typing import Any, cast
 
-from lark import v_args
-
 from gbdsl.diagnostics import Span
 from gbdsl.diagnostics.phrases import counted
 from gbdsl.syntax import declarations as decl
@@ -62,7 +60,6 @@ def _require_cells(span: Span, cells: int, columns: int) -> None:
         raise refuse(span, message, "Give one value for each column, with commas between them.")
 
 
-@v_args(inline=True)
 class Builder(StatementBuilder):
     # The game
 

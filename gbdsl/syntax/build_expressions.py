@@ -1,11 +1,8 @@
 """Make expression nodes as the grammar's rules are reduced. Each method is named for its rule."""
 
 import unicodedata
-from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, cast
-
-from lark import Transformer, v_args
 
 from gbdsl.diagnostics import GameError, Line, Span, error
 from gbdsl.runtime.values import LARGEST, PERCENT_PLACES, fold_stage
@@ -13,18 +10,6 @@ from gbdsl.syntax import nodes
 from gbdsl.syntax.dice_words import DiceWord, count_of, counted_dice, die_of
 from gbdsl.syntax.nodes import Expr, Name
 from gbdsl.syntax.tokens import Token
-
-
-@dataclass(slots=True)
-class Cursor:
-    """Where the parser is in its line. Cheaper than having Lark propagate positions."""
-
-    line: Line
-    stack: list[Any]
-    # The column at which the item at each depth of the stack starts.
-    starts: dict[int, int] = field(default_factory=dict)
-    end: int = 0
-    bracketed: set[int] = field(default_factory=set)
 
 
 def refuse(span: Span, message: str, hint: str | None = None, code: str = "syntax") -> GameError:
@@ -53,15 +38,24 @@ def decimal_number(token: Token) -> Fraction:
     return Fraction(token.key)
 
 
-@v_args(inline=True)
-class ExpressionBuilder(Transformer[Any, Any]):
-    cursor: Cursor
+class ExpressionBuilder:
+    def __init__(self, line: Line) -> None:
+        self.line = line
+        # The parser keeps these at the columns that the rule being reduced covers.
+        self.start = self.end = 0
+        # The `id` of each expression that stands in brackets.
+        self.bracketed: set[int] = set()
 
     @property
     def here(self) -> Span:
-        """What the rule being reduced covers."""
-        cursor = self.cursor
-        return Span(cursor.line, cursor.starts[len(cursor.stack)], cursor.end)
+        return Span(self.line, self.start, self.end)
+
+    def repeated(self, *parts: object) -> list[object]:
+        return list(parts)
+
+    def repeated_again(self, so_far: list[object], *parts: object) -> list[object]:
+        so_far += parts
+        return so_far
 
     def shown(self, value: Expr) -> Expr:
         return value
@@ -94,7 +88,7 @@ class ExpressionBuilder(Transformer[Any, Any]):
         # `in 1-3` means what it means in a table, not minus two.
         match low:
             case nodes.Arithmetic(_, "-", nodes.Number() as first, nodes.Number() as last):
-                bare = id(low) not in self.cursor.bracketed
+                bare = id(low) not in self.bracketed
                 if bare and high is None and first.value <= last.value:
                     low, high = first, last
         return nodes.Member(self.here, low, high)
@@ -106,7 +100,7 @@ class ExpressionBuilder(Transformer[Any, Any]):
         return nodes.Negative(self.here, value)
 
     def as_percent(self, value: Expr) -> Expr:
-        if isinstance(value, nodes.Number) and id(value) not in self.cursor.bracketed:
+        if isinstance(value, nodes.Number) and id(value) not in self.bracketed:
             return nodes.Percent(self.here, Fraction(value.value))
         return nodes.AsPercent(self.here, value)
 
@@ -141,7 +135,7 @@ class ExpressionBuilder(Transformer[Any, Any]):
         return nodes.Truth(self.here, False)
 
     def brackets(self, value: Expr) -> Expr:
-        self.cursor.bracketed.add(id(value))
+        self.bracketed.add(id(value))
         return value
 
     def dice(self, token: Token) -> Expr:
@@ -190,7 +184,7 @@ class ExpressionBuilder(Transformer[Any, Any]):
 
     def _require_brackets(self, value: Expr) -> None:
         """Without them, the commas of `in a, b` would swallow the next arguments."""
-        while id(value) not in self.cursor.bracketed:
+        while id(value) not in self.bracketed:
             if isinstance(value, nodes.Logic):
                 value = value.right
             elif isinstance(value, nodes.Not):

@@ -4,8 +4,6 @@ import re
 from dataclasses import replace
 from typing import Any, cast
 
-from lark import v_args
-
 from gbdsl.diagnostics import Span
 from gbdsl.syntax import declarations as decl
 from gbdsl.syntax import nodes
@@ -26,7 +24,6 @@ def text_of(token: Token | None) -> Text | None:
     return None if token is None else cast(Text, token.value)
 
 
-@v_args(inline=True)
 class StatementBuilder(ExpressionBuilder):
     # Blocks
 

@@ -1,51 +1,43 @@
-"""Load `grammar/gb.lark` as an LALR parser that builds our nodes."""
+"""Load the tables for `grammar/gb.lark`. Making them is slow, so they are kept between runs."""
 
-import hashlib
-import re
+import marshal
+import os
 import sys
+import zlib
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
-import lark
 import platformdirs
 
 from gbdsl.files import data_folder
-from gbdsl.syntax.build_declarations import Builder
+from gbdsl.syntax.tables import Tables, make_tables
 
-
-@dataclass(frozen=True)
-class Grammar:
-    parser: lark.Lark
-    builder: Builder
-    # Each keyword and mark, with the name of its terminal.
-    terminals: dict[str, str]
-    # Each terminal for a run of indented lines, with the rule by which each of those is read.
-    blocks: dict[str, str]
+# Raise it when `Tables` changes its form.
+FORMAT = 1
 
 
 @cache
-def grammar() -> Grammar:
+def grammar() -> Tables:
     source = (data_folder("grammar") / "gb.lark").read_text(encoding="utf-8")
-    blocks = {f"{rule}_LINES": rule.lower() for rule in re.findall(r"(\w+)_LINES", source)}
-    builder = Builder()
-    parser = lark.Lark(
-        source,
-        parser="lalr",
-        lexer="basic",
-        start=["declaration", "shown", *blocks.values()],
-        transformer=builder,
-        cache=_cache_file(source),
-    )
-    terminals = {each.pattern.value: each.name for each in parser.terminals}
-    return Grammar(parser, builder, terminals, blocks)
+    made_from = f"{FORMAT} {sys.version} {source}"
+    folder = platformdirs.user_cache_path("gbdsl", appauthor=False)
+    file = folder / f"tables-{zlib.crc32(made_from.encode()):08x}"
 
+    with suppress(OSError, EOFError, ValueError, TypeError):
+        kept_from, *parts = marshal.loads(file.read_bytes())
+        if kept_from == made_from:
+            return Tables(*parts)
 
-def _cache_file(source: str) -> str | bool:
-    """The tables are a pickle, so they are kept where only this user can write."""
-    digest = hashlib.sha256(f"{source}{lark.__version__}{sys.version}".encode()).hexdigest()
+    tables = make_tables(source)
     with suppress(OSError):
-        folder = platformdirs.user_cache_path("gbdsl", appauthor=False)
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        return str(folder / f"grammar-{digest[:16]}")
-    return False
+        _keep(file, marshal.dumps((made_from, *tables)))
+    return tables
+
+
+def _keep(file: Path, data: bytes) -> None:
+    """Where only this user can write, and so that another run never reads half of it."""
+    file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    draft = file.with_suffix(f".{os.getpid()}")
+    draft.write_bytes(data)
+    draft.replace(file)

@@ -36,7 +36,7 @@ def outline(lines: list[Line], diagnostics: list[Diagnostic]) -> list[Entry]:
     after_blank = False
 
     for line in lines:
-        fault = _control_character(line)
+        fault = None if line.text.isprintable() else _control_character(line)
         words = line.text.lstrip()
         if not words or words[0] in "#＃":
             line.comment = words.rstrip()
@@ -68,7 +68,10 @@ def _place(entry: Entry, blocks: list[tuple[str, list[Entry]]]) -> Diagnostic | 
     indent = entry.indent
     current, siblings = blocks[-1]
 
-    if indent != current and indent.startswith(current) and siblings:
+    if indent == current:
+        siblings.append(entry)
+        return None
+    if indent.startswith(current) and siblings:
         blocks.append((indent, siblings[-1].children))
     elif any(indent == open_indent for open_indent, _ in blocks):
         while blocks[-1][0] != indent:

@@ -8,11 +8,14 @@ from gbdsl.diagnostics import Diagnostic, GameError, Line, Span, error
 from gbdsl.runtime.values import fold_stage
 from gbdsl.syntax import mistakes, nodes
 from gbdsl.syntax.blocks import join_statements
+from gbdsl.syntax.common_lines import common_line
 from gbdsl.syntax.declarations import TopLevel
 from gbdsl.syntax.dice_words import with_dice
 from gbdsl.syntax.grammar import grammar
+from gbdsl.syntax.lalr import Reading
 from gbdsl.syntax.layout import Entry, outline, split_lines
 from gbdsl.syntax.line_parser import accepted, limit_depth, read_expression, read_line
+from gbdsl.syntax.tables import END
 from gbdsl.syntax.tokens import LETTER, Token, scan
 
 MOST_MISTAKES = 100
@@ -77,9 +80,9 @@ def parse_expression(text: str, file: str = "<expression>") -> nodes.Expr:
 def classified_tokens(text: str, file: str) -> dict[int, list[Token]]:
     """By line number; each token's `type` is the terminal that the parser took it for."""
     lines = [Line(file, number, each) for number, each in enumerate(split_lines(text), 1)]
-    parser = _BlockParser(lines, MOST_MISTAKES)
-    parser.parse()
-    return parser.tokens
+    tokens: dict[int, list[Token]] = {}
+    _BlockParser(lines, MOST_MISTAKES, tokens).parse()
+    return tokens
 
 
 def _top_level_blocks(texts: list[str]) -> list[tuple[str, ...]]:
@@ -88,16 +91,15 @@ def _top_level_blocks(texts: list[str]) -> list[tuple[str, ...]]:
     return [tuple(texts[a:b]) for a, b in zip(starts, [*starts[1:], len(texts)], strict=True)]
 
 
-def _opens_rule(tokens: list[Token]) -> bool:
-    return tokens[tokens[0].key == "override"].key == "rule"
-
-
 class _BlockParser:
-    def __init__(self, lines: list[Line], most_mistakes: int) -> None:
+    def __init__(
+        self, lines: list[Line], most_mistakes: int, tokens: dict[int, list[Token]] | None = None
+    ) -> None:
         self.parsed = Parsed(lines)
         self.diagnostics = self.parsed.diagnostics
         self.most_mistakes = most_mistakes
-        self.tokens: dict[int, list[Token]] = {}
+        # If given, it gets the tokens of every line.
+        self.tokens = tokens
 
     def parse(self) -> Parsed:
         for entry in outline(self.parsed.lines, self.diagnostics):
@@ -112,35 +114,50 @@ class _BlockParser:
         children = entry.children
         try:
             if not entry.faulty:
-                tokens = self.tokens[entry.line.number] = scan(entry.line)
+                may_skip = not children and self.tokens is None
+                if may_skip and (common := common_line(entry.line, len(entry.indent), rule)):
+                    return common
+                tokens = scan(entry.line)
+                if self.tokens is not None:
+                    self.tokens[entry.line.number] = tokens
                 reading, read = read_line(entry.line, tokens, rule)
                 if read is None:
-                    terminal = reading.awaited_block() or ""
-                    if not children:
-                        raise GameError(mistakes.empty_block(tokens, grammar().blocks[terminal]))
                     children = []
-                    inner = grammar().blocks[terminal]
-                    in_rule = rule == "declaration" and _opens_rule(tokens)
-                    lines = self._block(entry.children, inner, in_rule)
-                    if lines is not None:
-                        reading.feed_mark(terminal, lines)
-                        read = reading.feed_mark("$END")
+                    read = self._with_block(reading, tokens, entry.children, rule)
                 elif children:
-                    after = accepted(entry.line, tokens, [each.type for each in tokens], rule)
+                    after = accepted([each.type for each in tokens], rule)
                     raise GameError(mistakes.unasked_block(tokens, after, children[0].span, rule))
                 if read is not None:
                     limit_depth(read, tokens)
                     return read
         except GameError as mistake:
             self.diagnostics += mistake.diagnostics
-
-        self.parsed.unread_words.update(map(fold_stage, re.findall(f"{LETTER}+", entry.line.text)))
-        if children:
-            inner = mistakes.guess_block(entry.line.text, children[0].line.text, rule)
-            self._block(children, inner, in_rule=True)
-            for child in children:
-                self.parsed.unread_words.update(map(fold_stage, child.line.text.split()[:2]))
+        self._leave_out(entry, children, rule)
         return None
+
+    def _with_block(
+        self, reading: Reading, tokens: list[Token], children: list[Entry], rule: str
+    ) -> Any:
+        """Finish a line that ends in a colon, with the lines under it."""
+        terminal = reading.awaited_block() or ""
+        inner = grammar().blocks[terminal]
+        if not children:
+            raise GameError(mistakes.empty_block(tokens, inner))
+        in_rule = rule == "declaration" and tokens[tokens[0].key == "override"].key == "rule"
+        lines = self._block(children, inner, in_rule)
+        if lines is None:
+            return None
+        reading.feed_mark(terminal, lines)
+        return reading.feed_mark(END)
+
+    def _leave_out(self, entry: Entry, unread: list[Entry], rule: str) -> None:
+        """Note the words of a line with a mistake, and look for more mistakes under it."""
+        self.parsed.unread_words.update(map(fold_stage, re.findall(f"{LETTER}+", entry.line.text)))
+        if unread:
+            inner = mistakes.guess_block(entry.line.text, unread[0].line.text, rule)
+            self._block(unread, inner, in_rule=True)
+            for child in unread:
+                self.parsed.unread_words.update(map(fold_stage, child.line.text.split()[:2]))
 
     def _block(self, entries: list[Entry], rule: str, in_rule: bool) -> tuple[Any, ...] | None:
         """None if what is left could only mislead."""

@@ -5,18 +5,20 @@ import string
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import cast
 
 from gbdsl.diagnostics import GameError, Line, Span, error
 from gbdsl.syntax import nodes
 from gbdsl.syntax.tokens import QUOTES
 
 MOST_TEXT_LEVELS = 20
-MARK = re.compile(rf"\\[{re.escape(string.punctuation)}{QUOTES}]|\*+|[{{}}|｜]")
+# Each branch starts with one fixed character, which lets `re` skip quickly over the rest.
+MARK = re.compile(rf"\\[{re.escape(string.punctuation)}{QUOTES}]|\*\**|\{{|\}}|\||｜")
 HEAD = re.compile(
     r"\{\s*(?:(?P<one_of>one\s+of\s*)|(?P<if>if\b)?(?P<value>[^:：{}]*))[:：]", re.IGNORECASE
 )
 # Thai, Lao, Myanmar and Khmer; then Chinese and Japanese, with their punctuation. Not Korean.
-UNSPACED = re.compile(
+UNSPACED = (
     "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u312f\u3190-\u9fff\uf900-\ufaff"
     "\ufe30-\ufe4f\uff00-\uff9f\U00020000-\U0003ffff]"
 )
@@ -34,20 +36,26 @@ ReadExpression = Callable[[Span], nodes.Expr]
 
 
 def pieces_of(span: Span, read: ReadExpression) -> list[Piece]:
-    return _read(span.source, span.start, span.end, read, 0, "")[0]
+    line, start, end = span
+    return _read(line, start, end, read, 0, "")[0]
 
 
 def space_between(above: list[Piece], below: list[Piece]) -> str:
     """What joins two lines of a paragraph. Some scripts put no spaces between their words."""
-    edges = [
-        next((piece[at] for piece in pieces if isinstance(piece, str) and piece), " ")
-        for pieces, at in ((above[::-1], -1), (below, 0))
-    ]
+    edges = _edge(above[::-1], -1), _edge(below, 0)
     if edges[0].isascii() and edges[1].isascii():
         return " "
-    unspaced = [bool(UNSPACED.match(edge)) for edge in edges]
+    unspaced = [bool(re.match(UNSPACED, edge)) for edge in edges]
     beside_mark = any(unicodedata.category(edge)[0] == "P" for edge in edges)
     return "" if all(unspaced) or (any(unspaced) and beside_mark) else " "
+
+
+def _edge(pieces: list[Piece], at: int) -> str:
+    """The outermost character of a line, looking past its stars and braces."""
+    for piece in pieces:
+        if isinstance(piece, str) and piece:
+            return piece[at]
+    return " "
 
 
 def _read(
@@ -136,6 +144,8 @@ def parts_of(pieces: list[Piece]) -> tuple[nodes.TextPart, ...]:
     """Pair the stars. Those with no partner stay stars."""
     if len(pieces) == 1 and isinstance(pieces[0], str):
         return (unicodedata.normalize("NFC", pieces[0]),) if pieces[0] else ()
+    if Stars not in map(type, pieces):
+        return _joined(cast(list[nodes.TextPart], [piece for piece in pieces if piece != ""]))
     pieces = [piece for piece in pieces if piece != ""]
     done: list[nodes.TextPart] = []
     # For one star and for two: where in `done` the open emphasis starts.

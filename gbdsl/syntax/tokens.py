@@ -71,7 +71,7 @@ def scan(line: Line, start: int = 0, end: int | None = None) -> list[Token]:
     end = len(text.rstrip()) if end is None else end
     tokens: list[Token] = []
 
-    while found := TOKEN.match(text, start, end):
+    while start < end and (found := TOKEN.match(text, start, end)):
         group = found.lastgroup or ""
         first, start = found.span(group)
         if group == "comment" and whole:

@@ -38,7 +38,8 @@ class Node:
 
 def children(parent: Node) -> list[Node]:
     found: list[Node] = []
-    for name in field_names(parent):
+    kind: type = type(parent)
+    for name in _field_names(kind):
         value = getattr(parent, name)
         if isinstance(value, Node):
             found.append(value)
