@@ -18,6 +18,7 @@ function record({ Game, RULES, PlayError, Refusal }, run) {
         ({ label, command }) => pick === label || pick === command,
       );
       if (pick === null) game.choose(((turn * turn * 7919) % 10007) % game.choices.length);
+      else if (typeof pick === "string" && (game.question || named < 0)) game.answer(pick);
       else game.choose(typeof pick === "number" ? pick : named);
     }
   } catch (fault) {

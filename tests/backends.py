@@ -1,7 +1,8 @@
 """Plays the same runs in Python and in JavaScript, and records the same facts about each.
 
-A run has any of `seed`, `options`, `names`, `start`, `save` (to start from), `dice` (faces),
-`choices` (labels, commands, or positions from 0) and `wander` (how many more choices to make).
+A run has any of `seed`, `options`, `names`, `start`, `after`, `save` (to start from), `dice`
+(faces), `choices` (labels, commands, typed answers, or positions from 0) and `wander` (how many
+more choices to make).
 """
 
 import json
@@ -19,7 +20,7 @@ DRIVER = Path(__file__).with_suffix(".js")
 
 def in_python(game_class, run):
     faces = list(run.get("dice", []))
-    opening = {key: run[key] for key in ("options", "names", "start") if key in run}
+    opening = {key: run[key] for key in ("options", "names", "start", "after") if key in run}
     dice = (lambda sides: faces.pop(0) if faces else 0) if "dice" in run else None
     menus, error = [], None
     try:

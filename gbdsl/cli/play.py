@@ -1,7 +1,7 @@
 """`gbdsl play`"""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,17 +12,14 @@ from gbdsl.cli.common import outside_option, progress, set_option, start_option
 from gbdsl.diagnostics import GameError, Line, Span, error
 from gbdsl.emit.python import game_class
 from gbdsl.program import core, lower
+from gbdsl.runtime.computer import Adviser
 from gbdsl.runtime.game import Game
+from gbdsl.runtime.main import ask_for_name, forgive_encodings, show_last_words
 from gbdsl.runtime.replay import replay
 from gbdsl.runtime.rules import PlayError
+from gbdsl.runtime.savefiles import read_file
 from gbdsl.runtime.saves import read_json
-from gbdsl.runtime.terminal import (
-    Adviser,
-    Terminal,
-    forgive_encodings,
-    load_file,
-    show_last_words,
-)
+from gbdsl.runtime.terminal import Terminal
 from gbdsl.runtime.values import SettingError
 from gbdsl.sources.decode import decode
 
@@ -41,9 +38,12 @@ SHORT_REPLAY = re.compile(r"(?:d(?P<dice>[0-9,]*))?/?(?:c(?P<choices>[0-9,]*))?"
     "computers",
     multiple=True,
     metavar="SEAT",
-    help="Let the computer play a seat, such as p2. May be given many times.",
+    help="Let the computer play a seat, such as p2, or p2:easy. May be given many times.",
 )
 @click.option("--load", "save", metavar="SAVE", help="Go on from a saved game.")
+@click.option(
+    "--after", metavar="SAVE", help="Begin a sequel from a finished save of its first book."
+)
 @click.option(
     "--replay",
     "script",
@@ -60,11 +60,12 @@ def command(
     names: tuple[str, ...],
     computers: tuple[str, ...],
     save: str | None,
+    after: str | None,
     script: str | None,
     allow_outside: bool,
 ) -> None:
     """Play a game in the terminal."""
-    if save and (seed is not None or settings or start or names or script):
+    if save and (seed is not None or settings or start or names or after or script):
         raise click.UsageError("A saved game has its own seed, settings, start and names.")
     program = lower(
         load_playable(file, settings=settings, start=start, allow_outside=allow_outside)
@@ -75,10 +76,13 @@ def command(
 
     try:
         if save:
-            game = load_file(compiled, save)
+            game = compiled.load(read_file(compiled.rules, save))
         elif script:
             game = replay(compiled, _read_script(script), **opening)
+        elif after:
+            game = compiled(**opening, after=read_file(compiled.rules, after))
         else:
+            opening["names"] = names or ([] if auto else ask_for_name(compiled.rules))
             game = compiled(**opening)
         earlier = _earlier_text(game) if script else ""
         status = Terminal(game, computers, auto, LateAdviser(program)).run(earlier)
@@ -90,38 +94,41 @@ def command(
     except SettingError:
         raise
     except ValueError as fault:
-        if not (source := save or script):
+        if not (source := save or script or after):
             raise
-        code = "bad-save" if save else "bad-replay"
+        code = "bad-replay" if script else "bad-save"
         raise GameError(error(code, Span.of_file(source), str(fault))) from None
     click.get_current_context().exit(status)
 
 
 class LateAdviser:
-    """Solves the game only when advice is first wanted, and anew if its settings change."""
+    """Solves or learns the game only when advice is first wanted, and anew if settings change."""
 
     def __init__(self, program: core.Program) -> None:
         self._program = program
-        self._solved: dict[str, Adviser | None] = {}
+        self._advisers: dict[str, Adviser] = {}
+        self.policy = "best"
 
-    def __call__(self, game: Game) -> Sequence[float] | None:
-        adviser = self._adviser(game)
-        return adviser(game) if adviser else None
+    def __call__(self, game: Game, seat: int) -> Sequence[float] | None:
+        return self._adviser(game)(game, seat)
 
-    def best(self, game: Game) -> Sequence[int] | None:
-        adviser = self._adviser(game)
-        return adviser.best(game) if adviser else None
+    def pick(self, game: Game, seat: int, roll: Callable[[int], int]) -> int | None:
+        return self._adviser(game).pick(game, seat, roll)
 
-    def _adviser(self, game: Game) -> Adviser | None:
+    def fits(self, game: Game) -> bool:
+        return True
+
+    def _adviser(self, game: Game) -> Adviser:
         from gbdsl.analysis.adviser import adviser_for
 
         position = game.position
         key = repr((position.settings, position.start))
-        if key not in self._solved:
+        if key not in self._advisers:
             with progress(game.rules.title) as tell:
                 tell(game.rules.phrase("thinking"))
-                self._solved[key] = adviser_for(self._program, position.settings, position.start)
-        return self._solved[key]
+                self._advisers[key] = adviser_for(self._program, position.settings, position.start)
+        self.policy = self._advisers[key].policy
+        return self._advisers[key]
 
 
 def _earlier_text(game: Game) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable
+from typing import assert_never
 
 from gbdsl.diagnostics import Span
 from gbdsl.emit.dialects import Dialect
@@ -40,6 +41,7 @@ class Expressions:
         self.quote = dialect.quote
         self.whole_paths = whole_paths
         self.locals = Names("v")
+        self._varied = 0
 
     def place(self, site: Span) -> str:
         return self.quote(place_of(site, self.whole_paths))
@@ -65,7 +67,7 @@ class Expressions:
             return self.quote("".join(map(str, text)))
         return f"g.join({', '.join(map(self._text_part, text))})"
 
-    def _text_part(self, part: str | core.Show | core.TextIf) -> str:
+    def _text_part(self, part: str | core.Show | core.TextIf | core.OneOf) -> str:
         match part:
             case core.Show(value, "number"):
                 return self.value(value)
@@ -73,7 +75,13 @@ class Expressions:
                 return f"g.show({self.quote(kind)}, {self.value(value)})"
             case core.TextIf(condition, then, otherwise):
                 return self._either(condition, self.text(then), self.text(otherwise))
-        return self.quote(part)
+            case core.OneOf(texts):
+                self._varied += 1
+                return f"g.vary({self._varied}, {', '.join(map(self.text, texts))})"
+            case str():
+                return self.quote(part)
+            case _:
+                assert_never(part)
 
     def _either(self, condition: core.Expr, then: str, otherwise: str) -> str:
         test = self.condition(condition, OR)
@@ -105,6 +113,8 @@ class Expressions:
                 return f"{words.get('abs', 'abs')}({self.value(operand)})", ATOM
             case core.Either(condition, then, otherwise):
                 return self._either(condition, self.value(then, OR), self.value(otherwise)), EITHER
+            case _:
+                assert_never(expr)
 
     def _read(self, read: core.Read) -> str:
         variable, seat = read.variable, read.seat

@@ -42,6 +42,8 @@ class Flow(ABC):
         self.depth = 1
         self.loops: list[OpenLoop] = []
         self.helpers: set[str] = set()
+        # Locals that may be read before they are set.
+        self.declared: set[str] = {"leaving"}
         self.chooses = False
         # The most calls that are open at once while it runs.
         self.calls = 1
@@ -67,7 +69,7 @@ class Flow(ABC):
         self.depth = 0
         self._open_function(name, ["g", *parameters], self.chooses)
         for local in names[len(parameters) :]:
-            if self.parts or not dialect.share or local == "leaving":
+            if self.parts or not dialect.share or local in self.declared:
                 self._do(dialect.declare.format(local))
         for number, part_body in enumerate(part_bodies):
             self._open_function(f"part_{number}", [], self._chooses(self.parts[number][0]))
@@ -129,7 +131,7 @@ class Flow(ABC):
 
     def _chooses(self, block: core.Block) -> bool:
         return any(
-            isinstance(each, core.Choose)
+            isinstance(each, core.Choose | core.ChooseSecretly)
             or (isinstance(each, core.Call) and each.routine in self.choosing)
             for each in core.walk(block)
         )

@@ -13,12 +13,12 @@ from gbdsl.emit.routines import Routines
 from gbdsl.program import core
 
 
-def render(file: str, routines: Routines, **more: Any) -> str:
+def render(file: str, routines: Routines, skill: str | None, **more: Any) -> str:
     program = routines.program
     expr = routines.expressions()
     stages = [
-        (name, routines.stage_names.given[name], s.logic, place_of(s.site, routines.whole_paths))
-        for name, s in program.stages.items()
+        (name, routines.stage_names.given[name], place_of(stage.site, routines.whole_paths), stage)
+        for name, stage in program.stages.items()
     ]
     return template(file).render(
         program=program,
@@ -30,14 +30,17 @@ def render(file: str, routines: Routines, **more: Any) -> str:
         functions=routines.functions,
         depth=routines.depth,
         stages=stages,
+        about=routines.about,
+        skill=skill,
         **more,
     )
 
 
 def _sheet_row(entry: core.SheetEntry, routines: Routines) -> dict[str, Any]:
-    variable, label = entry.variable, entry.label
+    variable, label, singular = entry.variable, entry.label, entry.singular
     if entry.style not in ("item", "codeword") or entry.kind == "number":
         label = label[:1].upper() + label[1:]
+        singular = singular[:1].upper() + singular[1:]
     return {
         "name": variable.name if variable else str(entry.routine).rpartition(":")[2],
         "label": label,
@@ -46,6 +49,10 @@ def _sheet_row(entry: core.SheetEntry, routines: Routines) -> dict[str, Any]:
         "shared": variable is not None and variable.scope == "shared",
         "full": entry.full.name if entry.full else None,
         "work_out": routines.rule_names.given.get(entry.routine),
+        "low": routines.rule_names.given.get(entry.low),
+        "high": routines.rule_names.given.get(entry.high),
+        "singular": singular,
+        "group": entry.group,
     }
 
 

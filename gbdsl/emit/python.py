@@ -11,7 +11,7 @@ from gbdsl.emit.routines import Routines
 from gbdsl.program.core import Program
 from gbdsl.runtime.game import Game
 from gbdsl.runtime.lines import Phrases
-from gbdsl.runtime.rules import Rules, SheetRow, Stage, Stat
+from gbdsl.runtime.rules import Hero, Prequel, Rules, SheetRow, Stage, Stat
 from gbdsl.runtime.values import Setting
 
 # Each comes after all that it imports. They share one name space in the module.
@@ -20,30 +20,44 @@ EMBEDDED = (
     "dice/die.py",
     "runtime/generator.py",
     "runtime/lines.py",
+    "runtime/choices.py",
     "runtime/rules.py",
     "runtime/scene.py",
     "runtime/play.py",
     "runtime/opening.py",
     "runtime/saves.py",
     "runtime/commands.py",
+    "runtime/renames.py",
+    "runtime/loading.py",
+    "runtime/sequels.py",
     "runtime/sheet.py",
     "runtime/game.py",
+    "runtime/strong.py",
+    "runtime/computer.py",
+    "runtime/savefiles.py",
     "runtime/screen.py",
     "runtime/terminal.py",
+    "runtime/main.py",
 )
 
 
-def python_module(program: Program) -> str:
-    """The source of a module that needs only the standard library."""
+def python_module(program: Program, skill: str | None = None) -> str:
+    """The source of a module that needs only the standard library.
+
+    `skill` is what the strong computer has learned.
+    """
     imports, sections = _runtime()
-    return render("module.py.jinja", Routines(program, PYTHON), imports=imports, sections=sections)
+    routines = Routines(program, PYTHON, keeps_frames=skill is not None)
+    return render("module.py.jinja", routines, skill, imports=imports, sections=sections)
 
 
-def game_class(program: Program) -> type[Game]:
+def game_class(program: Program, skill: str | None = None) -> type[Game]:
     """The module's `Game`, on the installed runtime. Its errors name files by their whole path."""
-    source = render("rules.py.jinja", Routines(program, PYTHON, whole_paths=True))
+    routines = Routines(program, PYTHON, whole_paths=True, keeps_frames=True)
+    source = render("rules.py.jinja", routines, skill)
     names: dict[str, Any] = {
-        each.__name__: each for each in (Phrases, Rules, Setting, SheetRow, Stage, Stat)
+        each.__name__: each
+        for each in (Hero, Phrases, Prequel, Rules, Setting, SheetRow, Stage, Stat)
     }
     exec(compile(source, "<game>", "exec"), names)
     return type("Game", (Game,), {"rules": names["RULES"], "__doc__": Game.__doc__})

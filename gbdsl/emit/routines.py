@@ -1,24 +1,36 @@
 """Stages and rules as functions; those that can come to a choice are generators."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import assert_never
 
+from gbdsl.diagnostics import Span
 from gbdsl.dice.die import Die
 from gbdsl.emit.dialects import Dialect
 from gbdsl.emit.expressions import Expressions, Names
 from gbdsl.emit.flow import Branch, Flow
-from gbdsl.program import core
+from gbdsl.program import core, formulas
+from gbdsl.program.frames import Waiting, frames_of
 from gbdsl.runtime.values import LARGEST, fold
 
 
 class Routines:
     """The code of a whole program, and what was learnt in writing it."""
 
-    def __init__(self, program: core.Program, dialect: Dialect, whole_paths: bool = False) -> None:
+    def __init__(
+        self,
+        program: core.Program,
+        dialect: Dialect,
+        whole_paths: bool = False,
+        keeps_frames: bool = False,
+    ) -> None:
         self.program = program
         self.dialect = dialect
         self.whole_paths = whole_paths
+        # Only the strong computer needs to know through which calls play came to a choice.
+        self.frames = frames_of(program) if keeps_frames else {}
         self.rule_names = Names("rule")
         self.stage_names = Names("stage")
         self.choosing: set[str] = set()
@@ -39,6 +51,9 @@ class Routines:
         self._write(program.setup, "set_up")
         for name, stage in program.stages.items():
             self._write(stage, self.stage_names.of(name, name), is_stage=True)
+        self.about = [f"about_{number}" for number in range(len(program.about))]
+        for name, section in zip(self.about, program.about, strict=True):
+            self._write(section, name)
 
     def expressions(self) -> Expressions:
         return Expressions(self.program, self.dialect, self.whole_paths)
@@ -59,8 +74,11 @@ class Writer(Flow):
         self.is_stage = is_stage
 
     def routine(self, routine: core.Routine, name: str) -> str:
-        if self.is_stage and routine.title:
-            self._do(f'g.say({self.expr.text(routine.title)}, "title")')
+        title = routine.title
+        if self.is_stage and (number := self.whole.program.sections.get(routine.name)):
+            title = (f"{number}. ", *title) if title else (number,)
+        if title:
+            self._do(f'g.say({self.expr.text(title)}, "title")')
         return self.function(routine, name)
 
     def _statements(self, block: core.Block) -> None:
@@ -87,6 +105,8 @@ class Writer(Flow):
                 )
             case core.Choose():
                 self._choose(statement)
+            case core.ChooseSecretly():
+                self._choose_secretly(statement)
             case core.Table():
                 self._table(statement)
             case core.Roll():
@@ -113,6 +133,8 @@ class Writer(Flow):
             case core.Fail(code, site, value):
                 shown = "" if value is None else f", {expr.value(value)}"
                 self._do(f"g.fail({quote(code)}, {expr.place(site)}{shown})")
+            case _:
+                assert_never(statement)
 
     def _assign(self, target: core.Read, code: str, tell: bool = False) -> None:
         variable = target.variable
@@ -129,9 +151,15 @@ class Writer(Flow):
         self._assign(core.Read(variable), code)
 
     def _roll(self, roll: core.Roll) -> None:
-        self.whole.dice[roll.die.notation] = roll.die
-        dice = f"{self.expr.value(roll.count)}, {self.quote(roll.die.notation)}"
-        if roll.sort:
+        if roll.sides is None:
+            self.whole.dice[roll.die.notation] = roll.die
+            notation = self.quote(roll.die.notation)
+        else:
+            notation = self.expr.text(("d", core.Show(roll.sides, "number")))
+        dice = f"{self.expr.value(roll.count)}, {notation}"
+        if roll.quiet:
+            self._store(roll.targets[0], f"g.draw({dice})")
+        elif roll.sort:
             targets = ", ".join(self.expr.value(core.Read(target)) for target in roll.targets)
             self._do(self.dialect.unpack.format(targets, f"g.pool({dice}, {len(roll.targets)})"))
         else:
@@ -148,10 +176,26 @@ class Writer(Flow):
         self.calls = max(self.calls, self.level + 1 + whole.depths[call.routine])
 
         self._do(f"g.step({self.expr.place(call.site)})")
-        if call.result is None:
-            self._do(code)
-        else:
-            self._store(call.result, code)
+        with self._waiting_at(call):
+            if call.result is None:
+                self._do(code)
+            else:
+                self._store(call.result, code)
+
+    @contextmanager
+    def _waiting_at(self, statement: Waiting) -> Iterator[None]:
+        if frame := self._frame(statement):
+            self._do(f"g.push({frame})")
+        yield
+        if frame:
+            self._do("g.pop()")
+
+    def _frame(self, statement: Waiting) -> str:
+        if (frame := self.whole.frames.get(statement)) is None:
+            return ""
+        names = [self.expr.local(each) for each in frame.locals]
+        self.declared.update(names)
+        return f"{frame.number}, [{', '.join(names)}]"
 
     def _table(self, table: core.Table) -> None:
         value = self.expr.value(table.value)
@@ -181,36 +225,86 @@ class Writer(Flow):
         return self.dialect.within.format(low=low, value=value, high=high)
 
     def _choose(self, choose: core.Choose) -> None:
-        for index, offer in enumerate(choose.offers):
-            self._offer(index, offer)
-        self.chooses = True
-        self._store(choose.result, f"yield {self.expr.place(choose.site)}")
-
-    def _offer(self, index: int, offer: core.Offer) -> None:
-        expr = self.expr
-        label, target = expr.text(offer.label), expr.seat(offer.target)
-        move = self.dialect.null
-        if offer.command:
-            words = fold(offer.command.removeprefix("!"))
-            self.whole.moves.setdefault(words, set()).add(offer.menu)
-            move = self.quote(words)
-
-        if offer.target is None:
-            arguments = f"{label}, {move}" if offer.command else label
-        elif f'g.show("player", {target})' in label:
-            arguments = f"{label}, {move}, {target}"
+        if choose.highest and choose.offers and (lowest := choose.offers[0].number):
+            self._do(f"g.numbers({self.expr.value(lowest)}, {self.expr.value(choose.highest)})")
         else:
-            arguments = f"g.aimed({label}, {target}), {move}, {target}"
-        offered = partial(self._do, f"g.offer({index}, {arguments})")
+            self._offers(choose)
+        if choose.kind != "options":
+            self._do(f"g.ask({self.quote(choose.kind)}, {self.expr.text(choose.question)})")
+        self.chooses = True
+        with self._waiting_at(choose):
+            self._store(choose.result, f"yield {self.expr.place(choose.site)}")
+
+    def _choose_secretly(self, secret: core.ChooseSecretly) -> None:
+        def offer_to(pick: core.SecretPick) -> None:
+            frame = self._frame(pick.choose)
+            self._do(f"g.secretly({pick.seat}{', ' if frame else ''}{frame})")
+            self._offers(pick.choose)
+
+        for pick in secret.picks:
+            self._when(pick.takes_part, partial(offer_to, pick))
+        self.chooses = True
+        anyone = formulas.joined("or", [pick.takes_part for pick in secret.picks])
+        self._when(anyone, partial(self._do, f"yield {self.expr.place(secret.site)}"))
+        for pick in secret.picks:
+            store = partial(self._store, pick.choose.result, f"g.picked({pick.seat})")
+            self._when(pick.takes_part, store)
+
+    def _when(
+        self,
+        condition: core.Expr,
+        write: Callable[[], None],
+        otherwise: Callable[[], None] | None = None,
+    ) -> None:
+        if isinstance(condition, core.Constant) and condition.value:
+            write()
+        else:
+            self._branches([(self.expr.condition(condition), write)], otherwise)
+
+    def _offers(self, choose: core.Choose) -> None:
+        # Where each option's run of numbers begins.
+        runs: dict[Span | None, int] = {}
+        for index, offer in enumerate(choose.offers):
+            self._offer(index, offer, runs.setdefault(offer.site, index))
+
+    def _offer(self, index: int, offer: core.Offer, run: int) -> None:
+        expr = self.expr
+        label, target, move = expr.text(offer.label), expr.seat(offer.target), self._move(offer)
+        if offer.target is not None and f'g.show("player", {target})' not in label:
+            label = f"g.aimed({label}, {target})"
+
+        arguments = [label, move, target, self._attributes(offer, run)]
+        for usual in ("{}", "0", self.dialect.null):
+            if arguments[-1] != usual:
+                break
+            arguments.pop()
+        offered = partial(self._do, f"g.offer({index}, {', '.join(arguments)})")
 
         withheld = None
         if offer.command and offer.refusal:
             reason = self.dialect.deferred.format(expr.text(offer.refusal))
             withheld = partial(self._do, f"g.withhold({move}, {target}, {reason})")
-        if isinstance(offer.condition, core.Constant) and offer.condition.value:
-            offered()
-        else:
-            self._branches([(expr.condition(offer.condition), offered)], withheld)
+        self._when(offer.condition, offered, withheld)
+
+    def _move(self, offer: core.Offer) -> str:
+        """What is typed after the `!`."""
+        if not offer.command:
+            return self.dialect.null
+        words = fold(offer.command.removeprefix("!"))
+        self.whole.moves.setdefault(words, set()).add(offer.menu)
+        if offer.number is not None:
+            return self.expr.text((f"{words} ", core.Show(offer.number, "number")))
+        return self.quote(f"{words} {offer.thing}" if offer.thing else words)
+
+    def _attributes(self, offer: core.Offer, run: int) -> str:
+        attributes = {}
+        if offer.anytime:
+            attributes["anytime"] = self.quote(offer.menu or self.whole.program.words["anytime"])
+        if offer.number is not None:
+            attributes |= {"number": self.expr.value(offer.number), "run": str(run)}
+        if offer.answers:
+            attributes["answers"] = f"[{', '.join(map(self.quote, offer.answers))}]"
+        return "{" + ", ".join(f'"{name}": {code}' for name, code in attributes.items()) + "}"
 
 
 def _picture_names(paths: Sequence[str]) -> list[str]:

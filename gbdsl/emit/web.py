@@ -13,15 +13,27 @@ from gbdsl.program.core import Program
 from gbdsl.runtime.lines import Phrases
 
 SOURCES = Path(__file__).parent.parent / "runtime" / "web"
-RUNTIME = ("values.js", "generator.js", "scene.js", "play.js", "saves.js", "game.js")
+RUNTIME = (
+    "values.js",
+    "generator.js",
+    "choices.js",
+    "scene.js",
+    "play.js",
+    "saves.js",
+    "renames.js",
+    "loading.js",
+    "sequels.js",
+    "game.js",
+    "strong.js",
+)
 INTERFACE = ("views.js", "setup.js", "sitting.js", "page.js")
 STYLES = ("page.css", "story.css", "sheets.css")
 SIGNATURES = {b"\x89PNG": "image/png", b"\xff\xd8": "image/jpeg", b"GIF8": "image/gif"}
 
 
-def web_page(program: Program, words: Mapping[str, str]) -> str:
-    """`words` is the `web` part of the wording catalogue."""
-    routines = Routines(program, JAVASCRIPT)
+def web_page(program: Program, words: Mapping[str, str], skill: str | None = None) -> str:
+    """`words` is the `web` part of the wording catalogue; `skill` is the strong computer's."""
+    routines = Routines(program, JAVASCRIPT, keeps_frames=skill is not None)
     pictures = zip(routines.pictures, map(_data_url, program.pictures), strict=True)
     return template("page.html.jinja").render(
         title=program.title,
@@ -29,20 +41,20 @@ def web_page(program: Program, words: Mapping[str, str]) -> str:
         language=program.language,
         words=dict(words),
         style="\n\n".join(map(_source, STYLES)),
-        game=_script(routines),
+        game=_script(routines, skill),
         pictures=list(pictures),
         sections=map(_source, INTERFACE),
     )
 
 
-def game_script(program: Program) -> str:
+def game_script(program: Program, skill: str | None = None) -> str:
     """The page's JavaScript without its interface: it defines `Game` and `RULES`."""
-    return _script(Routines(program, JAVASCRIPT))
+    return _script(Routines(program, JAVASCRIPT, keeps_frames=skill is not None), skill)
 
 
-def _script(routines: Routines) -> str:
+def _script(routines: Routines, skill: str | None) -> str:
     dice = [(notation, _described(die)) for notation, die in sorted(routines.dice.items())]
-    return render("rules.js.jinja", routines, sections=map(_source, RUNTIME), dice=dice)
+    return render("rules.js.jinja", routines, skill, sections=map(_source, RUNTIME), dice=dice)
 
 
 def _described(die: Die) -> dict[str, object]:
@@ -52,6 +64,7 @@ def _described(die: Die) -> dict[str, object]:
         "faces": None if isinstance(die.faces, range) else die.faces,
         "explode": die.explode,
         "keep": die.keep,
+        "drop": die.drop,
         "keepLowest": die.keep_lowest,
         "success": die.success,
     }

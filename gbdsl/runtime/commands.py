@@ -4,16 +4,22 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
-from gbdsl.dice.die import MOST_DICE, parse_die
-from gbdsl.runtime.lines import unmarked
+from gbdsl.dice.die import DIE_NOTATION, MOST_DICE, MOST_EXPLOSIONS, parse_die
+from gbdsl.runtime.choices import Choice, grouped, short_command
+from gbdsl.runtime.generator import SplitMix64
+from gbdsl.runtime.lines import Phrases, unmarked
 from gbdsl.runtime.opening import UNFIT_FOR_A_NAME
 from gbdsl.runtime.play import Play
 from gbdsl.runtime.rules import PlayError, SheetRow
-from gbdsl.runtime.scene import Choice, listed_faces
-from gbdsl.runtime.values import fold
+from gbdsl.runtime.scene import listed_faces
+from gbdsl.runtime.values import fold, fold_answer
 
 LONGEST_COMMAND = 200
-DICE_TERM = re.compile(r"([-+])(?:([0-9]{0,4})(d(?:\[[^\]]*\]|[^-+\[])+)|([0-9]{1,9}))")
+DICE_TERM = re.compile(
+    rf"(?P<sign>[-+])(?:(?P<count>[0-9]{{0,4}})(?P<die>{DIE_NOTATION.pattern})|(?P<flat>[0-9]{{1,9}}))"
+)
+# How Discord writes a user's name in a message.
+MENTION = re.compile(r"<@!?([0-9]+)>")
 
 
 class Command(NamedTuple):
@@ -23,84 +29,144 @@ class Command(NamedTuple):
     name: str | None
 
 
+def tidy_typed(typed: str) -> str:
+    return " ".join(UNFIT_FOR_A_NAME.sub(" ", typed[:LONGEST_COMMAND]).split())
+
+
 def read_command(typed: str) -> Command:
-    tidy = UNFIT_FOR_A_NAME.sub(" ", typed[:LONGEST_COMMAND])
-    words, at, name = " ".join(tidy.split()).partition("@")
+    words, at, name = MENTION.sub(r"@\1", tidy_typed(typed)).partition("@")
     return Command(fold(words.removeprefix("!").strip()), name.strip() if at else None)
 
 
 def find_seat(play: Play, name: str) -> int:
     """The seat of a player who is given by name, or as `p1`."""
-    wanted = fold(" ".join(str(name).split()).lstrip("@ "))
+    wanted = _bare(str(name))
     seats = range(1, play.players + 1)
     for seat in seats:
-        if wanted in (f"p{seat}", fold(play.names[seat])):
+        if wanted in (f"p{seat}", _bare(play.names[seat])):
             return seat
     known = ", ".join(play.names[seat] for seat in seats)
     raise ValueError(play.phrase("unknown_player", name=name, known=known))
 
 
-def refusal(play: Play, reason: str) -> ValueError:
-    """Says why not, and what can be done instead."""
-    allowed = ", ".join(choice.command or f'"{choice.label}"' for choice in play.choices)
+def _bare(name: str) -> str:
+    return fold(" ".join(MENTION.sub(r"\1", name).split()).lstrip("@ "))
+
+
+def shown_to(play: Play, seat: int) -> list[Choice]:
+    return [choice for choice in play.menus.get(seat, ()) if not choice.answers]
+
+
+def refusal(play: Play, seat: int, reason: str) -> ValueError:
+    """Says why not, and what that seat can do instead."""
+    if play.question:
+        return ValueError(f"{reason} {how_to_answer(play)}")
+    groups = grouped(shown_to(play, seat))
+    allowed = ", ".join(short_command(group) or _short_label(group) for group in groups)
     key = "allowed_named" if play.players > 1 else "allowed"
-    return ValueError(f"{reason} {play.phrase(key, name=play.names[play.turn], choices=allowed)}")
+    return ValueError(f"{reason} {play.phrase(key, name=play.names[seat], choices=allowed)}")
 
 
-def find_choice(play: Play, typed: str) -> Choice:
-    """The choice that a move or a label stands for."""
-    for choice in play.choices:
+def _short_label(group: list[Choice]) -> str:
+    return f'"{group[0].label}"' + (f'.."{group[-1].label}"' if group[1:] else "")
+
+
+def how_to_answer(play: Play) -> str:
+    question = play.question
+    if question and question.kind == "number":
+        return play.phrase("answer_a_number", low=question.low, high=question.high)
+    return play.phrase("answer_in_words")
+
+
+def find_answer(play: Play, seat: int, typed: str) -> Choice | None:
+    """The number, the riddle's row or the hidden option that has just this answer."""
+    wanted = fold_answer(typed)
+    # Without its punctuation, 1.5 would be 15.
+    is_whole = bool(re.fullmatch(r"[-+\u2212]?\d+\.?", typed))
+    for choice in play.menus[seat]:
+        if wanted in map(fold_answer, choice.answers):
+            return choice
+        if play.question and is_whole and wanted == str(choice.number):
+            return choice
+    return None
+
+
+def find_choice(play: Play, seat: int, typed: str) -> Choice | None:
+    """The choice that a move or a label stands for. None if it is neither."""
+    choices = shown_to(play, seat)
+    for choice in choices:
         if choice.command == typed:
             return choice
 
-    move, name = read_command(typed)
-    offered = [c for c in play.choices if c.command and read_command(c.command).words == move]
+    words, name = read_command(typed)
+    offered = [c for c in choices if c.command and _same_move(read_command(c.command).words, words)]
     if not offered:
-        for choice in play.choices:
+        for choice in choices:
             if fold(choice.label) == fold(typed.strip()):
                 return choice
-        if move not in play.rules.moves:
-            raise refusal(play, play.phrase("unknown_move", move=f"!{move}"))
+        if move_in(play, words) is None:
+            return None
 
     try:
         target = 0 if name is None else find_seat(play, name)
     except ValueError as unknown:
-        raise refusal(play, str(unknown)) from None
+        raise refusal(play, seat, str(unknown)) from None
     fitting = [c for c in offered if not target or c.target in (None, f"p{target}")]
     if len({choice.target for choice in fitting}) > 1:
-        raise refusal(play, play.phrase("needs_target", move=f"!{move}"))
-    if fitting:
-        return fitting[0]
+        raise refusal(play, seat, play.phrase("needs_target", move=f"!{words}"))
+    if not fitting:
+        raise refusal(play, seat, _why_not(play, seat, words, target, bool(offered)))
+    return fitting[0]
 
-    for withheld, aimed_at, reason in play.withheld:
-        if withheld == move and (not target or aimed_at in (0, target)):
+
+def _same_move(words: str, typed: str) -> bool:
+    return words.replace("_", " ") == typed.replace("_", " ")
+
+
+def move_in(play: Play, words: str) -> str | None:
+    """The move of this game that the words begin with: `bid` in `bid 7`."""
+    moves = (move for move in play.rules.moves if f"{words} ".startswith(f"{move} "))
+    return max(moves, key=len, default=None)
+
+
+def _why_not(play: Play, seat: int, words: str, target: int, is_offered: bool) -> str:
+    withheld = [w for w in play.withheld if w.seat == seat and _same_move(w.move, words)]
+    for each in withheld:
+        if not target or each.target in (0, target):
             # The reason may speak of someone who is not there.
             with suppress(PlayError):
-                if why := unmarked(reason()):
-                    raise refusal(play, why)
+                if why := unmarked(each.reason()):
+                    return why
+    if is_offered:
+        return play.phrase("bad_target", move=f"!{words}", name=play.names[target])
+
+    move = move_in(play, words) or words
+    commands = [read_command(c.command).words for c in play.menus[seat] if c.command]
+    if any(move_in(play, command) == move for command in commands):
+        return play.phrase("needs_more" if words == move else "not_now", move=f"!{words}")
     menus = play.rules.moves[move]
-    if not offered and all(menus) and not any(move == each[0] for each in play.withheld):
-        raise refusal(play, play.phrase("other_menu", move=f"!{move}", menus=", ".join(menus)))
-    key = "bad_target" if offered else "not_now"
-    raise refusal(play, play.phrase(key, move=f"!{move}", name=play.names[target]))
+    if all(menus) and not withheld:
+        return play.phrase("other_menu", move=f"!{move}", menus=", ".join(menus))
+    return play.phrase("not_now", move=f"!{words}")
 
 
-def roll_aside(play: Play, notation: str) -> str:
-    """Roll dice such as `2d6+1` that are no part of the game, and say how they fell."""
+def roll_typed(notation: str, generator: SplitMix64, phrase: Phrases) -> str:
+    """Roll dice such as `2d6+1` that are no part of a game, and say how they fell."""
     written = "".join(notation.split())
-    signed = written if written.startswith(("+", "-")) else "+" + written
+    signed = (written if written.startswith(("+", "-")) else "+" + written).lower()
     terms = list(DICE_TERM.finditer(signed))
-    wrong = ValueError(play.phrase("roll_usage", most=MOST_DICE))
+    wrong = ValueError(phrase("roll_usage", most=MOST_DICE))
     if "".join(term[0] for term in terms) != signed or "d" not in signed:
         raise wrong
 
-    generator = play.generator.branch(len(play.lines))
     total = 0
     faces: list[int] = []
-    for sign, count, dice, number in (term.groups() for term in terms):
+    for sign, count, dice, number in (term.group("sign", "count", "die", "flat") for term in terms):
         if dice:
+            # A game must say how often a die may explode, but people type a bare `!`.
+            bounded = re.sub(r"!(?![0-9])", f"!{MOST_EXPLOSIONS}", dice)
             try:
-                die = parse_die(dice)
+                die = parse_die(bounded, int(count or 1))
             except ValueError:
                 raise wrong from None
             if not 1 <= int(count or 1) <= MOST_DICE - len(faces):

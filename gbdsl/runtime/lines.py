@@ -10,7 +10,7 @@ MARKS = re.compile(f"[{EM_ON}{EM_OFF}{STRONG_ON}{STRONG_OFF}]")
 
 # Lines of these kinds follow each other without a gap.
 SHORT_KINDS = frozenset({"note", "roll", "change", "aside"})
-LINE_KINDS = SHORT_KINDS | {"title", "prose", "picture", "choice", "ending", "notice"}
+LINE_KINDS = SHORT_KINDS | {"title", "prose", "picture", "question", "choice", "ending", "notice"}
 
 # A line as it is kept in play: its kind, its marked text and its picture.
 Said = tuple[str, str, str | None]

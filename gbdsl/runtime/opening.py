@@ -59,9 +59,12 @@ def tidy_names(rules: Rules, names: Sequence[str]) -> list[str]:
 
 
 def first_stage(rules: Rules, start: str | None) -> str:
-    name = rules.start if start is None else fold_stage(str(start).strip())
-    if name not in rules.stages:
-        hint = suggestion(name, list(rules.stages))
+    if start is None:
+        return rules.start
+    name = fold_stage(str(start).strip())
+    known = [key for key, stage in rules.stages.items() if not stage.resumes]
+    if name not in known:
+        hint = suggestion(name, known)
         raise SettingError(f"There is no stage `{start}` to start at.{hint}")
     return name
 

@@ -7,14 +7,28 @@ since, stands for any later moment in the stage: both undo and saves rest on tha
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import NotRequired, TypedDict
 
+from gbdsl.runtime.choices import Choice
 from gbdsl.runtime.lines import Said
 from gbdsl.runtime.rules import PlayError, Rules
-from gbdsl.runtime.scene import Choice, Jump, Scene
+from gbdsl.runtime.scene import Frame, Jump, Scene
 from gbdsl.runtime.values import Settings
 
 # Gives the face that a die with so many sides shows, or None to leave it to the generator.
 Dice = Callable[[int], int | None]
+
+
+class Pick(TypedDict):
+    """A choice that takes more than its index to make again."""
+
+    index: int
+    seat: int
+    typed: NotRequired[str]
+
+
+# The index of a choice, a `Pick`, or a line that was said outside the rules.
+Input = int | Pick | Said
 
 
 @dataclass(slots=True)
@@ -29,8 +43,7 @@ class Entry:
     lines: int
     read: int
     chosen: int
-    # The index of each choice, and each line that was said outside the rules.
-    inputs: list[int | Said]
+    inputs: list[Input]
     # Faces, kept only when they may not be the generator's.
     faces: list[int]
 
@@ -44,7 +57,8 @@ class Play(Scene):
         self, rules: Rules, settings: Settings, names: Sequence[str], seed: int, dice: Dice | None
     ) -> None:
         super().__init__(rules, settings, names, seed)
-        self.choices: tuple[Choice, ...] = ()
+        # All that is open to each seat that has yet to choose, in seat order.
+        self.menus: dict[int, list[Choice]] = {}
         self.error: PlayError | None = None
         # How many lines were said before the last choice, and how many choices there have been.
         self.read = 0
@@ -58,6 +72,15 @@ class Play(Scene):
         if dice is not None:
             self.roll_die = self._roll_given
 
+    @property
+    def chooser(self) -> int:
+        """The first seat that has yet to choose, or 0 when play has stopped."""
+        return next(iter(self.menus), 0)
+
+    def frames_of(self, seat: int) -> list[Frame]:
+        own = self.secret_frames.get(seat)
+        return [*self.frames, own] if own else self.frames
+
     def set_up(self) -> None:
         try:
             self.rules.set_up(self)
@@ -69,16 +92,42 @@ class Play(Scene):
         self._running = self._run(stage)
         self._advance(None)
 
-    def pick(self, choice: Choice) -> None:
-        self.history.append((self.entry, len(self.entry.inputs)))
-        self.entry.inputs.append(choice.index)
-        self.events.append(choice.index)
-        key = "chose_named" if self.players > 1 else "chose"
-        text = self.phrase(key, name=self.names[self.turn], label=choice.label)
-        self.lines.append(("choice", text, None))
-        self.read = len(self.lines)
+    def pick(self, choice: Choice, seat: int, typed: str = "") -> None:
+        """`typed` is the answer to a riddle, which the transcript shows in place of a label."""
+        inputs = self.entry.inputs
+        self.history.append((self.entry, len(inputs)))
         self.chosen += 1
+        if self.secret_offers:
+            inputs.append({"index": choice.index, "seat": seat})
+            self._pick_secretly(choice, seat)
+            return
+
+        inputs.append(
+            {"index": choice.index, "seat": seat, "typed": typed} if typed else choice.index
+        )
+        self.events.append(choice.index)
+        self.lines.append(("choice", self.chose(seat, typed or choice.label), None))
+        self.read = len(self.lines)
         self._advance(choice.index)
+
+    def _pick_secretly(self, choice: Choice, seat: int) -> None:
+        self.picks[seat] = choice
+        del self.menus[seat]
+        if self.menus:
+            return
+
+        self.read = len(self.lines)
+        self.revealed = {}
+        for each, picked in sorted(self.picks.items()):
+            self.revealed[each] = picked.index
+            self.events.append(picked.index)
+            self.lines.append(("choice", self.chose(each, picked.label), None))
+        self._advance(None)
+
+    def chose(self, seat: int, label: str) -> str:
+        """The line by which the transcript shows a choice."""
+        key = "chose_named" if self.players > 1 else "chose"
+        return self.phrase(key, name=self.names[seat], label=label)
 
     def remark(self, kind: str, text: str) -> None:
         line = (kind, text, None)
@@ -89,7 +138,7 @@ class Play(Scene):
         entry, inputs = self.history[-1]
         self.repeat(entry, entry.inputs[:inputs], entry.faces)
 
-    def repeat(self, entry: Entry, inputs: Sequence[int | Said], faces: Sequence[int]) -> None:
+    def repeat(self, entry: Entry, inputs: Sequence[Input], faces: Sequence[int]) -> None:
         """Go back to a stage's entry, and give it these inputs again."""
         self._restore(entry)
         self._old_faces = list(reversed(faces))
@@ -99,16 +148,21 @@ class Play(Scene):
         try:
             self.begin(entry.stage)
             for given in inputs:
-                if not isinstance(given, int):
+                if isinstance(given, int):
+                    self._pick_again(given, self.chooser)
+                elif isinstance(given, dict):
+                    self._pick_again(given["index"], given["seat"], given.get("typed", ""))
+                else:
                     self.remark(given[0], given[1])
-                    continue
-                fitting = [choice for choice in self.choices if choice.index == given]
-                if not fitting:
-                    raise Misfit
-                self.pick(fitting[0])
         finally:
             self._repeating = False
             self._old_faces = []
+
+    def _pick_again(self, index: int, seat: int, typed: str = "") -> None:
+        fitting = [choice for choice in self.menus.get(seat, ()) if choice.index == index]
+        if not fitting:
+            raise Misfit
+        self.pick(fitting[0], seat, typed)
 
     def _restore(self, entry: Entry) -> None:
         self.seats = [stats.copy() for stats in entry.seats]
@@ -142,10 +196,11 @@ class Play(Scene):
             self.entry = self._entry(stage)
             self.events = []
             self.terms = []
+            self.frames = []
             self.first = stage not in self.visited
             self.visited[stage] = None
 
-            play, _, place = self.rules.stages[stage]
+            play, _, place, _ = self.rules.stages[stage]
             self.step(place)
             try:
                 outcome = play(self)
@@ -155,14 +210,14 @@ class Play(Scene):
 
     def _advance(self, index: int | None) -> None:
         self.steps = 0
-        self.choices = ()
-        self.offers = []
-        self.withheld = []
+        self.menus = {}
+        self.close_choice()
         try:
             place = self._running.send(index)
-            if not self.offers:
+            menus = self.secret_offers or {self.turn: self.offers}
+            if not all(menus.values()):
                 self.fail("no-choice", place)
-            self.choices = tuple(self.offers)
+            self.menus = dict(menus)
         except StopIteration:
             pass
         except PlayError as error:

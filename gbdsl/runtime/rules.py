@@ -37,6 +37,8 @@ class Stat(NamedTuple):
     kind: ValueKind
     low: int
     high: int
+    # What a reader calls it.
+    label: str = ""
 
 
 class SheetRow(NamedTuple):
@@ -49,18 +51,42 @@ class SheetRow(NamedTuple):
     shared: bool
     full: str | None = None
     work_out: Code | None = None
+    # For a bar with bounds: each gives one of them for a seat.
+    low: Code | None = None
+    high: Code | None = None
+    singular: str = ""
+    group: str = ""
 
 
 class Stage(NamedTuple):
     play: Code
     logic: str
     place: str
+    # For the rest of a stage, which `go back` returns to: that stage.
+    resumes: str | None = None
+
+
+class Hero(NamedTuple):
+    name: str
+    question: str
+
+
+class Prequel(NamedTuple):
+    """The book that this one continues, and the settings that a finished game of it fills."""
+
+    title: str
+    identity: str
+    endings: Sequence[str]
+    carried: Sequence[str]
+    flag: str
 
 
 @dataclass
 class Rules:
     title: str
     author: str | None
+    # The author's `id`, or "".
+    identity: str
     # A digest of the stats and settings: a save that has the same one must fit them exactly.
     edition: str
     seats: int
@@ -80,6 +106,16 @@ class Rules:
     # The most calls that can be open at once.
     depth: int
     phrase: Phrases
+    about: Sequence[Code]
+    hero: Hero | None
+    prequel: Prequel | None
+    # Whether a reader may turn to a section that no option names.
+    has_hidden_jumps: bool
+    # From a former name to the present one.
+    former_stages: Mapping[str, str]
+    former_names: Mapping[str, str]
+    # What the strong computer has learned, if the game was compiled with it.
+    skill: str | None
     rows: dict[str, SheetRow] = field(init=False)
 
     def __post_init__(self) -> None:

@@ -1,25 +1,24 @@
 """The state of a game, and all that compiled stages and rules can do to it."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple, NoReturn
+import re
+import time
+from collections.abc import Callable, Mapping, Sequence
+from typing import Literal, NamedTuple, NoReturn
 
-from gbdsl.dice.die import parse_die
+from gbdsl.dice.die import Die, parse_die
+from gbdsl.runtime.choices import Choice, Question
 from gbdsl.runtime.generator import SplitMix64, chance_die
 from gbdsl.runtime.lines import Said, unmarked
 from gbdsl.runtime.rules import PlayError, Rules
 from gbdsl.runtime.values import LARGEST, STEP_LIMIT, Settings, ValueKind, write_value
 
 MOST_DICE_SHOWN = 20
+# Reading the clock at every step would slow play down.
+STEPS_UNTIMED = 64
+KEEP_OR_DROP = re.compile(r"[kd][hl]?[0-9]*$")
 
-
-class Choice(NamedTuple):
-    """An option on offer. `index` is its place among all the options of its menu."""
-
-    label: str
-    command: str | None
-    index: int  # type: ignore[assignment]
-    # The seat that a move is aimed at.
-    target: str | None = None
+# A statement at which play waits, by its number, with the locals that it may still read.
+Frame = tuple[int, list[int]]
 
 
 class Term(NamedTuple):
@@ -28,6 +27,15 @@ class Term(NamedTuple):
     text: str
     alone: str = ""
     result: int = 0
+
+
+class Withheld(NamedTuple):
+    """A move that is not on offer to a seat, with the author's reason."""
+
+    seat: int
+    move: str
+    target: int
+    reason: Callable[[], str]
 
 
 class Jump(Exception):
@@ -47,6 +55,8 @@ class Scene:
         self.options = settings.options
         self.players: int = rules.players(self)
         self.names = [self.phrase("nobody"), *names]
+        if rules.hero and not names:
+            self.names.append(rules.hero.name)
         for seat in range(len(self.names), rules.seats + 1):
             self.names.append(self.phrase("player", number=seat))
 
@@ -64,11 +74,16 @@ class Scene:
         self.generator = SplitMix64(seed)
         self.roll_die: Callable[[int], int] = self.generator.roll
         self.steps = 0
+        self.time_limit: float | None = None
+        self._began = 0.0
         self.events: list[int] = []
         self.lines: list[Said] = []
         self.terms: list[Term] = []
-        self.offers: list[Choice] = []
-        self.withheld: list[tuple[str, int, Callable[[], str]]] = []
+        # The calls that lead to the open choice, which the strong computer reads.
+        self.frames: list[Frame] = []
+        # The index that each seat picked at the last secret choice.
+        self.revealed: dict[int, int] = {}
+        self.close_choice()
 
     # Values
 
@@ -131,6 +146,11 @@ class Scene:
     def join(self, *parts: object) -> str:
         return "".join(map(str, parts))
 
+    def vary(self, site: int, *texts: str) -> str:
+        """One of the texts, the same on a replay. The game's own dice do not move."""
+        generator = self.generator.branch(-2 - site - (len(self.lines) << 20))
+        return texts[generator.roll(len(texts)) - 1]
+
     def show(self, kind: ValueKind, value: int) -> str:
         if kind == "number":
             return str(value)
@@ -152,12 +172,7 @@ class Scene:
         if not shown:
             return result
 
-        dice = notation if count == 1 and notation != "dF" else f"{count}{notation}"
-        if die.keep is not None and die.success is None:
-            key = "lowest" if die.keep_lowest else "highest"
-            dice = self.phrase(
-                key if die.keep == 1 else f"{key}_few", dice=dice.partition("k")[0], keep=die.keep
-            )
+        dice = self._named(die, count)
         alone = f"{dice}: {result}{'' if shown == [result] else listed_faces(shown)}"
         if sign:
             text = f"{dice} {result}" if shown == [result] else alone
@@ -165,6 +180,20 @@ class Scene:
         else:
             self._rolled(alone)
         return result
+
+    def _named(self, die: Die, count: int) -> str:
+        dice = die.notation if count == 1 and die.notation != "dF" else f"{count}{die.notation}"
+        if die.success is not None or (die.keep is None and not die.drop):
+            return dice
+        keep = die.keep or die.kept(count)
+        key = ("lowest" if die.keep_lowest else "highest") + ("" if keep == 1 else "_few")
+        return self.phrase(key, dice=KEEP_OR_DROP.sub("", dice), keep=keep)
+
+    def draw(self, count: int, notation: str) -> int:
+        """A roll that the transcript does not show."""
+        die = parse_die(notation)
+        self.events.append(die.read(die.throw(count, self.roll_die)))
+        return self.events[-1]
 
     def pool(self, count: int, notation: str, wanted: int) -> list[int]:
         shown = sorted(parse_die(notation).throw(count, self.roll_die), reverse=True)
@@ -207,26 +236,78 @@ class Scene:
 
     # Choices
 
-    def offer(self, index: int, label: str, move: str | None = None, target: int = 0) -> None:
+    def close_choice(self) -> None:
+        self.offers: list[Choice] = []
+        self.withheld: list[Withheld] = []
+        self.question: Question | None = None
+        # At a secret choice: each seat's offers and frame, and the picks that are in.
+        self.secret_offers: dict[int, list[Choice]] = {}
+        self.secret_frames: dict[int, Frame] = {}
+        self.picks: dict[int, Choice] = {}
+
+    def offer(
+        self,
+        index: int,
+        label: str,
+        move: str | None = None,
+        target: int = 0,
+        attributes: Mapping[str, object] | None = None,
+    ) -> None:
         if not label.isprintable():
             label = unmarked(label)
         command = move and f"!{move}"
         if move and target and self.players > 2:
             command = f"!{move} @{self.names[target]}"
-        self.offers.append(Choice(label, command, index, f"p{target}" if target else None))
+        choice = Choice(label, command, index, f"p{target}" if target else None)
+        if attributes:
+            vars(choice).update(attributes)
+            choice.answers = tuple(choice.answers)
+        self.offers.append(choice)
+
+    def numbers(self, low: int, high: int) -> None:
+        for index, number in enumerate(range(low, high + 1)):
+            self.offer(index, str(number), None, 0, {"number": number, "run": 0})
+
+    def ask(self, kind: Literal["number", "riddle"], text: str) -> None:
+        """Make a question of the offers so far."""
+        self.say(text, "question")
+        if kind == "riddle" and self.offers:
+            self.offers[-1] = self.offers[-1]._replace(label=self.phrase("no_answer"))
+        numbers = [choice.number for choice in self.offers] or [None]
+        self.question = Question(unmarked(text), kind, numbers[0], numbers[-1])
+
+    def secretly(self, seat: int, frame: int = -1, values: Sequence[int] = ()) -> None:
+        """The offers that follow are this seat's part in a secret choice."""
+        self.offers = self.secret_offers[seat] = []
+        self.secret_frames[seat] = (frame, list(values))
+
+    def picked(self, seat: int) -> int:
+        return self.revealed[seat]
 
     def aimed(self, label: str, target: int) -> str:
         return self.phrase("aimed", label=label, name=self.names[target])
 
     def withhold(self, move: str, target: int, reason: Callable[[], str]) -> None:
-        self.withheld.append((move, target, reason))
+        seat = next(reversed(self.secret_offers), self.turn)
+        self.withheld.append(Withheld(seat, move, target, reason))
 
     # Going on and stopping
+
+    def push(self, frame: int, values: list[int]) -> None:
+        self.frames.append((frame, values))
+
+    def pop(self) -> None:
+        self.frames.pop()
 
     def step(self, place: str) -> None:
         self.steps += 1
         if self.steps > STEP_LIMIT:
             self.fail("step-limit", place)
+        if self.time_limit is not None and self.steps % STEPS_UNTIMED == 0:
+            if self.steps == STEPS_UNTIMED:
+                self._began = time.thread_time()
+            elif time.thread_time() - self._began > self.time_limit:
+                self.fail("step-limit", place, key="error_time_limit")
 
     def jump(self, stage: str) -> NoReturn:
         raise Jump(stage)
@@ -243,11 +324,11 @@ class Scene:
         self.say(self.phrase(key, name=names), "ending")
         raise Jump(None)
 
-    def fail(self, code: str, place: str, value: object = "") -> NoReturn:
+    def fail(self, code: str, place: str, value: object = "", key: str = "") -> NoReturn:
         if self.terms:
             self._rolled(self._take_terms())
         file, _, line = place.rpartition(":")
-        message = self.phrase("error_" + code.replace("-", "_"), value=value)
+        message = self.phrase(key or "error_" + code.replace("-", "_"), value=value)
         raise PlayError(code, file, int(line), message)
 
 

@@ -5,8 +5,10 @@ import re
 import shutil
 import sys
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
 
+from gbdsl.runtime.choices import Choice, short_command
+from gbdsl.runtime.commands import how_to_answer
 from gbdsl.runtime.game import Game
 from gbdsl.runtime.lines import SHORT_KINDS, Line, Phrases, unmarked
 from gbdsl.runtime.sheet import SheetLine
@@ -14,10 +16,12 @@ from gbdsl.runtime.values import EM_OFF, EM_ON, STRONG_OFF, STRONG_ON
 
 WIDEST_TEXT = 88
 BAR_CELLS = 20
+WINDOWS_STDOUT, WINDOWS_ESCAPE_CODES = -11, 0x4
 BOLD, DIM, RED, GREEN, YELLOW, CYAN = "1", "2", "31", "32", "33", "36"
 KIND_STYLES = {
     "title": BOLD,
     "ending": BOLD,
+    "question": BOLD,
     "roll": CYAN,
     "aside": CYAN,
     "change": YELLOW,
@@ -30,6 +34,20 @@ EMPHASIS = str.maketrans(
 )
 
 
+def switch_colours_on() -> bool:
+    """Whether the terminal obeys escape codes. A Windows console must be asked to."""
+    if sys.platform != "win32":
+        return True
+    import ctypes
+
+    console, mode = ctypes.windll.kernel32, ctypes.c_ulong()
+    console.GetStdHandle.restype = ctypes.c_void_p
+    handle = ctypes.c_void_p(console.GetStdHandle(WINDOWS_STDOUT))
+    if not console.GetConsoleMode(handle, ctypes.pointer(mode)):
+        return False
+    return bool(console.SetConsoleMode(handle, mode.value | WINDOWS_ESCAPE_CODES))
+
+
 class Screen:
     """Wraps and colours only on a terminal, so that piped output is plain text."""
 
@@ -37,7 +55,7 @@ class Screen:
         self.phrase = phrase
         self.on_terminal = sys.stdout.isatty()
         plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
-        self.colours = self.on_terminal and not plain
+        self.colours = self.on_terminal and not plain and switch_colours_on()
         unicode = re.match("utf", sys.stdout.encoding or "", re.IGNORECASE)
         self.cells = "█░" if unicode else "#."
 
@@ -61,15 +79,28 @@ class Screen:
             self.write(text, KIND_STYLES.get(kind, ""), "  " if short else "")
             after_short = short
 
-    def menu(self, game: Game, chances: Sequence[float] | None = None) -> None:
+    def menu(self, game: Game, chances: Mapping[Choice, float] | None = None) -> None:
+        """A run of numbers takes one line, and any-time options stand apart under their title."""
         self.write()
-        digits = len(str(len(game.choices)))
-        for number, choice in enumerate(game.choices, 1):
-            text = f"{number:{digits}}. {choice.label}"
-            if choice.command:
-                text += f"  ({choice.command})"
+        if game.question:
+            self.write(how_to_answer(game.play), DIM, "  ")
+            return
+
+        groups, title = game.menu(), ""
+        digits = len(str(len(groups)))
+        for number, group in enumerate(groups, 1):
+            first = group[0]
+            if first.anytime != title:
+                title = first.anytime
+                self.write(title, DIM, "  ")
+            text = f"{number:{digits}}. {first.label}"
+            if len(group) > 1:
+                text += f" ... {group[-1].label}"
+            if first.command:
+                text += f"  ({short_command(group)})"
             if chances:
-                text += f"  {chances[number - 1]:.1%}"
+                best = max(group, key=chances.__getitem__)
+                text += f"  {chances[best]:.1%}" + (f" ({best.number})" if group[1:] else "")
             self.write(text, indent="  ", hang=digits + 2)
 
     def bars(self, game: Game) -> None:
@@ -93,7 +124,7 @@ class Screen:
             own = [line for line in sheet if line.seat == seat]
             if own:
                 self.write()
-                if seat is None or len(owners) > 2:
+                if seat is None or len(owners) > 2 or game.rules.hero:
                     self.write(name, BOLD)
                 self._sheet_of(own)
 
@@ -106,22 +137,25 @@ class Screen:
 
         for style in ("item", "codeword", "flag"):
             lines = [line for line in own if line.style == style]
-            held = ", ".join(
-                line.label if line.value is True else f"{line.label} ({line.text})"
-                for line in lines
-                if line.value
-            )
-            if held or (lines and style == "item"):
-                text = self.phrase(f"sheet_{style}s", list=held or self.phrase("sheet_nothing"))
-                self.write(text, indent="  ", hang=2)
+            for group in dict.fromkeys(line.group for line in lines):
+                held = ", ".join(
+                    line.label if line.value is True else f"{line.label} ({line.text})"
+                    for line in lines
+                    if line.value and line.group == group
+                )
+                if held or (style == "item" and not group):
+                    key, listed = f"sheet_{style}s", held or self.phrase("sheet_nothing")
+                    text = self.phrase("sheet_group" if group else key, group=group, list=listed)
+                    self.write(text, indent="  ", hang=2)
 
     def _bar(self, line: SheetLine) -> str:
-        value, full = int(line.value or 0), line.full or 0
+        value, full = int(line.value or 0) - line.low, (line.full or 0) - line.low
         # Rounded up: whoever has anything left shows something.
         filled = max(0, min(BAR_CELLS, -(-value * BAR_CELLS // max(full, 1))))
         colour = GREEN if 2 * value > full else YELLOW if 4 * value > full else RED
         cells = self._styled(self.cells[0] * filled, colour)
-        return f"{cells}{self._styled(self.cells[1] * (BAR_CELLS - filled), DIM)} {value}/{full}"
+        empty = self._styled(self.cells[1] * (BAR_CELLS - filled), DIM)
+        return f"{cells}{empty} {line.value}/{line.full or 0}"
 
     def _styled(self, text: str, style: str) -> str:
         return f"\x1b[{style}m{text}\x1b[0m" if self.colours and style and text else text

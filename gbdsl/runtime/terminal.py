@@ -1,38 +1,27 @@
 """Plays a game in the terminal."""
 
-import argparse
-import os
+import getpass
 import re
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from pathlib import Path
-from typing import Protocol
 
+from gbdsl.runtime.choices import Choice
+from gbdsl.runtime.commands import find_answer, move_in, read_command, shown_to
+from gbdsl.runtime.computer import Adviser, Computer
 from gbdsl.runtime.game import Game
-from gbdsl.runtime.generator import SplitMix64
 from gbdsl.runtime.lines import Line, unmarked
-from gbdsl.runtime.rules import PlayError
-from gbdsl.runtime.saves import SAVE_FORMAT
+from gbdsl.runtime.savefiles import fits_game, read_file, usual_file, write_file
+from gbdsl.runtime.saves import LEVELS
 from gbdsl.runtime.screen import BOLD, DIM, RED, Screen
 from gbdsl.runtime.values import SettingError, fold
 
 MOST_COMPUTER_CHOICES = 100_000
-LAST_LINES = 40
-
-
-class Adviser(Protocol):
-    """Knows best play. Either answer is None where it cannot tell."""
-
-    def __call__(self, game: Game) -> Sequence[float] | None:
-        """The chooser's chance to win after each of the choices."""
-
-    def best(self, game: Game) -> Sequence[int] | None:
-        """The choices to pick from. Not all with the best chance will do: some only stall."""
+MOST_NUMBERS_HINTED = 5
 
 
 class Terminal:
-    """`computers` names the seats that play themselves: by the adviser, or else at random."""
+    """`computers` names seats, as `p2` or `p2:easy`, in place of those that the game has."""
 
     def __init__(
         self,
@@ -44,12 +33,10 @@ class Terminal:
         self.game = game
         self.phrase = game.rules.phrase
         self.screen = Screen(self.phrase)
-        self.computers = {self._seat(name) for name in computers}
+        self._seat_computers(list(computers))
         self.auto = auto
-        self.adviser = adviser
-        self.whim = SplitMix64(game.seed).branch(-1)
-        self.save_file = (re.sub(r"\W+", "_", fold(game.rules.title)).strip("_") or "game")[:60]
-        self.save_file += ".save"
+        self.computer = Computer(adviser, game.seed)
+        self.save_file = usual_file(game.rules)
         self.playing = True
         # Until a person has chosen, `!set` may start again from here, whatever computers have done.
         self.unplayed: str | None = game.save()
@@ -60,9 +47,14 @@ class Terminal:
             "save": self._save,
             "load": self._load,
             "look": lambda _: self._show(),
-            "help": self._help,
-            "quit": self._quit,
         }
+        if game.rules.about:
+            self.commands["about"] = lambda _: self.screen.lines(self.game.about)
+        if game.rules.has_hidden_jumps:
+            self.commands["turn"] = self._turn_to
+        if game.play.players > 1:
+            self.commands["computer"] = lambda seats: self._seat_computers(seats.split())
+        self.commands |= {"help": self._help, "quit": self._quit}
 
     def run(self, earlier: str = "") -> int:
         """Play to the end, and give the exit status. `earlier` is text to show first."""
@@ -71,6 +63,9 @@ class Terminal:
         if rules.author:
             self.screen.write(self.phrase("by", author=rules.author))
         self.screen.write(self.phrase("seed" if self.auto else "welcome", seed=self.game.seed), DIM)
+        if rules.about and not self.auto:
+            self.screen.write(self.phrase("has_about"), DIM)
+        self._note_unknown_seats()
         if earlier:
             print(f"\n{earlier}")
         self._show()
@@ -88,92 +83,161 @@ class Terminal:
                 return 1
         return 0
 
-    def _seat(self, name: str) -> str:
+    def _seat_computers(self, given: list[str]) -> None:
+        if given:
+            seats = [self._computer_seat(each) for each in given if fold(each) != "none"]
+            self.game.computers = dict(seats)
+
+    def _computer_seat(self, given: str) -> tuple[str, str]:
+        name, _, level = given.rpartition(":")
+        if not name or fold(level) not in LEVELS:
+            name, level = given, "strong"
         for seat, known in self.game.names.items():
             if fold(name) in (seat, seat[1:], fold(known)):
-                return seat
+                return seat, fold(level)
         known = ", ".join(self.game.names)
         raise SettingError(self.phrase("unknown_player", name=name, known=known))
 
+    def _note_unknown_seats(self) -> None:
+        game = self.game
+        if game.save_version == 1 and len(game.names) > 1 and not (game.computers or self.auto):
+            self.screen.lines([Line("notice", self.phrase("seats_unknown"))])
+
     def _waits_for_a_person(self) -> bool:
-        return not (self.auto or self.game.over or self.game.player in self.computers)
+        return not (self.auto or self.game.over or self.game.player in self.game.computers)
+
+    def _is_watched(self) -> bool:
+        """Whether someone at this screen must not see what is typed."""
+        people = [seat for seat in self.game.waiting if seat not in self.game.computers]
+        return self.game.secret and len(people) > 1
 
     def _show(self) -> None:
         self.screen.lines(self.game.lines)
+        self._show_choice()
+
+    def _show_news(self) -> None:
+        """A secret pick brings no new text until the last one is in."""
+        if self.game.play.picks:
+            self._show_choice()
+        else:
+            self._show()
+
+    def _show_choice(self) -> None:
         if self._waits_for_a_person() or self.game.over:
             self.screen.bars(self.game)
         if self._waits_for_a_person():
             self.screen.menu(self.game)
+        if self._waits_for_a_person() and self._is_watched():
+            name = self.game.names[self.game.player or ""]
+            self.screen.write(self.phrase("pick_secretly", name=name), DIM)
 
     def _let_computer_choose(self) -> None:
         game = self.game
-        thinks = game.player in self.computers and len(game.choices) > 1
-        advised = thinks and self.adviser and self.adviser.best(game)
-        best = advised or range(len(game.choices))
-        index = best[self.whim.roll(len(best)) - 1]
-
-        key = "chose_named" if len(game.names) > 1 else "chose"
-        text = self.phrase(key, name=game.names[game.player or ""], label=game.choices[index].label)
-        self.screen.lines([Line("choice", text)])
-        game.choose(index)
-        self._show()
+        choice = self.computer.pick(game)
+        self.screen.lines(Line("notice", text) for text in self.computer.take_notices())
+        if not game.secret:
+            self.screen.lines([Line("choice", game.play.chose(game.play.chooser, choice.label))])
+        game.choose(choice)
+        self._show_news()
 
     def _ask(self) -> None:
-        names = self.game.names
+        names, is_watched = self.game.names, self._is_watched()
         prompt = f"\n{names[self.game.player or '']}> " if len(names) > 1 else "\n> "
-        try:
-            typed = input(prompt).strip()
-        except (EOFError, RuntimeError):  # the second, if there is no standard input at all
-            print()
+        typed = read_line(prompt, is_watched)
+        if typed is None:
             self.playing = False
             return
-        if not sys.stdin.isatty():
-            print(typed)
-
         try:
-            self._obey(typed)
+            if not self._obey_command(typed):
+                self._choose(typed, is_watched)
         except ValueError as refused:
             self.screen.write(unmarked(str(refused)), RED)
 
-    def _obey(self, typed: str) -> None:
+    def _obey_command(self, typed: str) -> bool:
         game = self.game
         word, _, rest = typed.partition(" ")
-        verb = fold(word).removeprefix("!")
-        is_move = word.startswith("!") and any(verb == m.split()[0] for m in game.rules.moves)
-        for name, command in self.commands.items():
-            if verb in (name, fold(self.phrase(f"command_{name}"))) and not is_move:
-                command(rest.strip())
-                return
+        verb, has_mark = fold(word).removeprefix("!"), word.startswith("!")
+        if has_mark and any(verb == move.split()[0] for move in game.rules.moves):
+            return False
+        # The answer to a riddle may be "help", and a label may begin with "Turn" or "Look".
+        if not has_mark and game.question and find_answer(game.play, game.play.chooser, typed):
+            return False
+        if not has_mark and rest and self._names_a_choice(typed):
+            return False
 
-        count = len(game.choices)
-        if verb == "roll" and (word.startswith("!") or re.search(r"d[0-9%fF\[]", rest)):
-            self.screen.lines([Line("aside", game.choose(f"!roll {rest}"))])
-            return
-        if verb == "set" and word.startswith("!") and self.unplayed:
+        for name, command in self.commands.items():
+            if verb in (name, fold(self.phrase(f"command_{name}"))):
+                command(rest.strip())
+                return True
+        if verb == "roll" and (has_mark or re.search(r"d[0-9%fF\[]", rest)):
+            self.screen.lines([Line("aside", game.choose(f"!roll {rest}", game.player))])
+            return True
+        if verb == "set" and has_mark:
             self._set(typed)
-            return
-        if not typed and count == 1:
-            game.choose(0)
-        elif re.fullmatch(r"[0-9]{1,9}\.?", typed) and 1 <= int(typed.rstrip(".")) <= count:
-            game.choose(int(typed.rstrip(".")) - 1)
-        elif word.startswith("!") or self._names_a_choice(typed):
-            game.choose(typed)
-        else:
-            raise ValueError(self.phrase("type_a_number", most=count))
-        if verb != "set":
-            self.unplayed = None
-        self._show()
+            return True
+        return False
+
+    def _choose(self, typed: str, is_watched: bool) -> None:
+        game = self.game
+        try:
+            if game.question and not typed.startswith("!"):
+                game.answer(typed)
+            else:
+                game.choose(self._read_choice(typed, is_watched))
+        except ValueError:
+            if is_watched:
+                # The reason would name the move.
+                raise ValueError(self.phrase("secret_refused")) from None
+            raise
+        self.unplayed = None
+        self._show_news()
+
+    def _read_choice(self, typed: str, is_watched: bool) -> Choice | str:
+        groups = self.game.menu()
+        found = re.fullmatch(r"([0-9]{1,9})\.?(?: +(\S+))?", typed)
+        if not typed and len(groups) == 1:
+            return self._one_of(groups[0], None, is_watched)
+        if found and 1 <= int(found[1]) <= len(groups):
+            return self._one_of(groups[int(found[1]) - 1], found[2], is_watched)
+        if typed.startswith("!") or self._names_a_choice(typed):
+            return typed
+        if hidden := find_answer(self.game.play, self.game.play.chooser, typed):
+            return hidden
+        raise ValueError(self.phrase("type_a_number", most=len(groups)))
+
+    def _one_of(self, group: list[Choice], number: str | None, is_watched: bool) -> Choice:
+        if len(group) == 1 and number is None:
+            return group[0]
+        if len(group) == 1 and group[0].number is None:
+            raise ValueError(self.phrase("type_a_number", most=len(self.game.menu())))
+        wanted = self.phrase("answer_a_number", low=group[0].number, high=group[-1].number)
+        if number is None:
+            # To ask for the number would show which option was picked.
+            number = "" if is_watched else read_line(f"{wanted} ")
+        for choice in group:
+            if str(choice.number) == number:
+                return choice
+        raise ValueError(wanted)
+
+    def _turn_to(self, words: str) -> None:
+        number = re.search(r"\d\w*", words)
+        if number is None:
+            raise ValueError(self.phrase("turn_usage"))
+        self.game.answer(number[0])
+        self.unplayed = None
+        self._show_news()
 
     def _set(self, typed: str) -> None:
-        game = type(self.game).load(self.unplayed or "")
+        game = type(self.game).load(self.unplayed) if self.unplayed else self.game
         game.choose(typed, self.game.player)
+        game.computers = self.game.computers
         self.game, self.unplayed = game, game.save()
         self._show()
 
     def _names_a_choice(self, typed: str) -> bool:
-        labels = [fold(choice.label) for choice in self.game.choices]
-        move = fold(typed).partition("@")[0].strip()
-        return fold(typed) in labels or move in self.game.rules.moves
+        if fold(typed) in (fold(choice.label) for choice in self.game.choices):
+            return True
+        return move_in(self.game.play, read_command(typed).words) is not None
 
     def _undo(self, _: str) -> None:
         self.game.undo()
@@ -185,31 +249,37 @@ class Terminal:
         self._show()
 
     def _hint(self, _: str) -> None:
-        chances = self.adviser(self.game) if self.adviser else None
-        self.screen.write(self.phrase("hint" if chances else "no_hint"))
-        if chances:
-            self.screen.menu(self.game, chances)
+        game, adviser = self.game, self.computer.adviser(self.game)
+        play, seat = game.play, game.play.chooser
+        if game.question and game.question.kind == "riddle":
+            raise ValueError(self.phrase("no_riddle_hint"))
+        chances = adviser(game, seat) if adviser else None
+        if not (adviser and chances):
+            self.screen.write(self.phrase("hint_at_a_loss" if adviser else "no_hint"))
+            return
+
+        self.screen.write(self.phrase("hint" if adviser.policy == "best" else "hint_skilled"))
+        by_choice = dict(zip(play.menus[seat], chances, strict=True))
+        if game.question:
+            best = sorted(shown_to(play, seat), key=lambda choice: -by_choice[choice])
+            for choice in best[:MOST_NUMBERS_HINTED]:
+                self.screen.write(f"{choice.label}  {by_choice[choice]:.1%}", indent="  ")
+        else:
+            self.screen.menu(game, by_choice)
 
     def _save(self, name: str) -> None:
-        path = Path(os.path.expanduser(name or self.save_file))
-        draft = path.parent / f"{path.name}.{os.getpid()}.part"
-        try:
-            if path.exists() and not (path.is_file() and _is_save(path)):
-                raise ValueError(self.phrase("not_overwritten", file=path))
-            draft.write_text(self.game.save(), encoding="utf-8")
-            draft.replace(path)
-        except OSError as error:
-            with suppress(OSError):
-                draft.unlink()
-            raise ValueError(self.phrase("file_failed", file=path, reason=error.strerror)) from None
-        self.save_file = str(path)
-        self.screen.write(self.phrase("saved", file=path))
+        self.save_file = str(write_file(self.game, name or self.save_file, bool(name)))
+        self.screen.write(self.phrase("saved", file=self.save_file))
 
     def _load(self, name: str) -> None:
-        self.game = load_file(type(self.game), name or self.save_file)
-        self.save_file = name or self.save_file
-        self.unplayed = None
-        self.screen.write(self.phrase("loaded", file=self.save_file), DIM)
+        rules, name = self.game.rules, name or self.save_file
+        save = read_file(rules, name)
+        self.game, self.unplayed = type(self.game).load(save), None
+        # A sequel is not to be saved over the game that it began from.
+        if fits_game(rules, save):
+            self.save_file = name
+        self.screen.write(self.phrase("loaded", file=name), DIM)
+        self._note_unknown_seats()
         self._show()
 
     def _help(self, _: str) -> None:
@@ -226,72 +296,14 @@ class Terminal:
         self.playing = False
 
 
-def _is_save(path: Path) -> bool:
-    with path.open("rb") as file:
-        return f'"{SAVE_FORMAT}"'.encode() in file.read(64)
-
-
-def load_file(game_class: type[Game], name: str) -> Game:
-    phrase, path = game_class.rules.phrase, Path(os.path.expanduser(name))
+def read_line(prompt: str, unseen: bool = False) -> str | None:
+    """None at the end of the input."""
     try:
-        if not path.is_file():
-            raise ValueError(phrase("no_save", file=name))
-        return game_class.load(path.read_bytes())
-    except OSError as error:
-        raise ValueError(phrase("file_failed", file=name, reason=error.strerror)) from None
-
-
-def show_last_words(error: PlayError) -> None:
-    """What was said on the way to a fault. An endless loop may have said a great deal."""
-    if error.game is not None:
-        Screen(error.game.rules.phrase).lines(error.game.lines[-LAST_LINES:])
-        print(flush=True)
-
-
-def forgive_encodings() -> None:
-    """A character that the terminal lacks is no reason to stop a game."""
-    for stream in (sys.stdin, sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="replace")
-    if sys.stdin and sys.stdin.isatty():
-        with suppress(ImportError):
-            import readline  # noqa: F401 (gives `input` its line editing)
-
-
-def main(game_class: type[Game], arguments: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(description=game_class.rules.title.replace("%(", "% ("))
-    add = parser.add_argument
-    add("--seed", type=int, help="the same seed and choices give the same game")
-    add("--auto", action="store_true", help="make every choice at random")
-    add("--set", action="append", default=[], metavar="NAME=VALUE", help="set an option or stat")
-    add("--start", metavar="STAGE", help="start at this stage")
-    add("--name", action="append", default=[], help="a player's name; repeat for each seat")
-    add("--computer", action="append", default=[], metavar="SEAT", help="a seat such as p2")
-    add("--load", metavar="SAVE", help="go on from a saved game")
-    forgive_encodings()
-    given = parser.parse_args(arguments)
-
-    if not all("=" in setting for setting in given.set):
-        parser.error("write --set as NAME=VALUE")
-    if given.load and (given.seed is not None or given.set or given.start or given.name):
-        parser.error("a saved game has its own seed, settings, start and names")
-    try:
-        if given.load:
-            game = load_file(game_class, given.load)
-        else:
-            options = dict(setting.split("=", 1) for setting in given.set)
-            game = game_class(given.seed, options, given.start, given.name)
-        return Terminal(game, given.computer, given.auto).run()
-    except SettingError as error:
-        parser.error(str(error))
-    except (PlayError, ValueError) as error:
-        if isinstance(error, PlayError):
-            show_last_words(error)
-        print(error, file=sys.stderr)
-        return 1
-    except KeyboardInterrupt:
+        on_terminal = sys.stdin is not None and sys.stdin.isatty()
+        typed = (getpass.getpass(prompt) if unseen and on_terminal else input(prompt)).strip()
+    except (EOFError, RuntimeError):  # the second, if there is no standard input at all
         print()
-        return 130
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
+        return None
+    if not on_terminal:
+        print("" if unseen else typed)
+    return typed

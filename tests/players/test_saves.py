@@ -106,7 +106,7 @@ def damaged_saves():
     shared, own = save["stats"]
     changes = [
         *({key: None} for key in save),
-        {"version": 2},
+        {"version": 3},
         {"version": True},
         {"seed": "-1"},
         {"generator": str(2**64)},

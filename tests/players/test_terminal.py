@@ -13,7 +13,8 @@ from helpers import ROOT, program_of, run_gbdsl
 from sample_games import BOUT, MARKET, compiled
 
 from gbdsl.emit.python import python_module
-from gbdsl.runtime.terminal import Terminal, main
+from gbdsl.runtime.main import main
+from gbdsl.runtime.terminal import Terminal
 
 FAULTY = 'game "T"\nstat n = 2\nstage a:\n  choose:\n    "Go": n = 6 / (n - d2)\n  end done\n'
 
@@ -133,11 +134,16 @@ def test_auto_depends_on_the_seed_alone(play):
 
 def test_the_computer_and_hints_follow_the_adviser(monkeypatch, capsys):
     class Restful:
-        def __call__(self, game):
+        policy = "best"
+
+        def __call__(self, game, seat):
             return [0.25, 0.75]
 
-        def best(self, game):
-            return [len(game.choices) - 1]
+        def pick(self, game, seat, roll):
+            return len(game.choices) - 1
+
+        def fits(self, game):
+            return True
 
     monkeypatch.setattr(sys, "stdin", io.StringIO("hint\n" + "!rest\n" * 9))
     Terminal(compiled(BOUT)(seed=1), ["p2"], adviser=Restful()).run()

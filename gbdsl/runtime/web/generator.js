@@ -11,14 +11,23 @@ class SplitMix64 {
   roll(sides) {
     const size = BigInt(sides);
     for (;;) {
-      let bits = (this.state = (this.state + 0x9e3779b97f4a7c15n) & MASK);
-      bits = ((bits ^ (bits >> 30n)) * 0xbf58476d1ce4e5b9n) & MASK;
-      bits = ((bits ^ (bits >> 27n)) * 0x94d049bb133111ebn) & MASK;
-      bits ^= bits >> 31n;
+      const bits = this.#next();
       const face = bits % size;
       // A last, incomplete run of faces would favour the low ones.
       if (bits - face + size <= MASK + 1n) return Number(face) + 1;
     }
+  }
+
+  /** Another generator, which leaves this one as it is and gives nothing of it away. */
+  branch(number) {
+    return new SplitMix64(new SplitMix64(~this.state).#next() + 1n + BigInt(number));
+  }
+
+  #next() {
+    let bits = (this.state = (this.state + 0x9e3779b97f4a7c15n) & MASK);
+    bits = ((bits ^ (bits >> 30n)) * 0xbf58476d1ce4e5b9n) & MASK;
+    bits = ((bits ^ (bits >> 27n)) * 0x94d049bb133111ebn) & MASK;
+    return bits ^ (bits >> 31n);
   }
 }
 
@@ -47,9 +56,21 @@ function throwDice(die, count, roll) {
   return shown;
 }
 
+/** A die whose number of sides is worked out in play. */
+function plainDie(notation) {
+  const sides = Number(notation.slice(1));
+  return { sides, lowest: 1, faces: null, explode: 0, keep: null, drop: 0, success: null };
+}
+
+/** How many of `count` dice are read. */
+function keptDice(die, count) {
+  return Math.max(0, Math.min(count - die.drop, die.keep ?? count));
+}
+
 function readDice(die, shown) {
-  if (die.keep !== null) {
-    shown = [...shown].sort((a, b) => (die.keepLowest ? a - b : b - a)).slice(0, die.keep);
+  if (die.keep !== null || die.drop) {
+    const sorted = [...shown].sort((a, b) => (die.keepLowest ? a - b : b - a));
+    shown = sorted.slice(0, keptDice(die, shown.length));
   }
   if (die.success !== null) return shown.filter((face) => face >= die.success).length;
   return shown.reduce((sum, face) => sum + face, 0);

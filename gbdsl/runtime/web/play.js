@@ -14,7 +14,8 @@ class Play extends Scene {
   constructor(rules, opening, dice) {
     super(rules, readSettings(rules, opening.options), opening.names, opening.seed);
     this.#checkSeats(opening.names);
-    this.choices = [];
+    // All that is open to each seat that has yet to choose, in seat order.
+    this.menus = new Map();
     this.error = null;
     // How many lines were said before the last choice, and how many choices there have been.
     this.read = 0;
@@ -26,19 +27,63 @@ class Play extends Scene {
     if (dice) this.rollDie = (sides) => this.#rollGiven(sides);
   }
 
+  /** The first seat that has yet to choose, or 0 when play has stopped. */
+  get chooser() {
+    return this.menus.keys().next().value ?? 0;
+  }
+
+  framesOf(seat) {
+    const own = this.secretFrames.get(seat);
+    return own ? [...this.frames, own] : this.frames;
+  }
+
   begin(stage) {
     this.#running = this.#run(stage);
     this.#advance();
   }
 
-  pick(choice) {
-    this.history.push([this.entry, this.entry.inputs.length]);
-    this.entry.inputs.push(choice.index);
-    const key = this.players > 1 ? "chose_named" : "chose";
-    const text = this.phrase(key, { name: this.names[this.turn], label: choice.label });
-    this.read = this.lines.push(["choice", text, null]);
+  /** `typed` is the answer to a riddle, which the transcript shows in place of a label. */
+  pick(choice, seat, typed = "") {
+    const { inputs } = this.entry;
+    const { index } = choice;
+    this.history.push([this.entry, inputs.length]);
     this.chosen++;
-    this.#advance(choice.index);
+    if (this.secretOffers.size) {
+      inputs.push({ index, seat });
+      this.#pickSecretly(choice, seat);
+      return;
+    }
+
+    inputs.push(typed ? { index, seat, typed } : index);
+    this.read = this.lines.push(["choice", this.chose(seat, typed || choice.label), null]);
+    this.#advance(index);
+  }
+
+  #pickSecretly(choice, seat) {
+    this.picks.set(seat, choice);
+    this.menus.delete(seat);
+    if (this.menus.size) return;
+
+    this.read = this.lines.length;
+    this.revealed = new Map();
+    for (const each of this.secretOffers.keys()) {
+      const { index, label } = this.picks.get(each);
+      this.revealed.set(each, index);
+      this.lines.push(["choice", this.chose(each, label), null]);
+    }
+    this.#advance();
+  }
+
+  /** The line by which the transcript shows a choice. */
+  chose(seat, label) {
+    const key = this.players > 1 ? "chose_named" : "chose";
+    return this.phrase(key, { name: this.names[seat], label });
+  }
+
+  remark(kind, text) {
+    const line = [kind, text, null];
+    this.entry.inputs.push(line);
+    this.lines.push(line);
   }
 
   undo() {
@@ -55,19 +100,19 @@ class Play extends Scene {
     try {
       this.begin(entry.stage);
       for (const given of inputs) {
-        if (Array.isArray(given)) {
-          this.entry.inputs.push(given);
-          this.lines.push(given);
-          continue;
-        }
-        const choice = this.choices.find(({ index }) => index === given);
-        if (!choice) throw new Misfit();
-        this.pick(choice);
+        if (Array.isArray(given)) this.remark(given[0], given[1]);
+        else this.#pickAgain(isRecord(given) ? given : { index: given, seat: this.chooser });
       }
     } finally {
       this.#repeating = false;
       this.#oldFaces = [];
     }
+  }
+
+  #pickAgain({ index, seat, typed }) {
+    const choice = this.menus.get(seat)?.find((each) => each.index === index);
+    if (!choice) throw new Misfit();
+    this.pick(choice, seat, typed);
   }
 
   #checkSeats(names) {
@@ -80,7 +125,7 @@ class Play extends Scene {
     const playing = this.names.slice(1, this.players + 1);
     const taken = new Map(playing.map((_, place) => [`p${place + 1}`, place]));
     playing.forEach((name, place) => {
-      const folded = name.toLowerCase().toUpperCase().toLowerCase().normalize();
+      const folded = fold(name);
       if ((taken.get(folded) ?? place) !== place) {
         throw new Refusal(this.phrase("name_taken", { name }));
       }
@@ -121,6 +166,7 @@ class Play extends Scene {
     while (stage !== null) {
       this.entry = this.#entry(stage);
       this.terms = [];
+      this.frames = [];
       this.first = !this.visited.has(stage);
       this.visited.add(stage);
 
@@ -138,11 +184,13 @@ class Play extends Scene {
 
   #advance(index) {
     this.steps = 0;
-    this.choices = [];
-    this.offers = [];
+    this.menus = new Map();
+    this.closeChoice();
     const { done, value: place } = this.#running.next(index);
-    if (!done && this.offers.length === 0) this.fail("no-choice", place);
-    this.choices = this.offers;
+    if (done) return;
+    const menus = this.secretOffers.size ? this.secretOffers : [[this.turn, this.offers]];
+    if ([...menus].some(([, offers]) => offers.length === 0)) this.fail("no-choice", place);
+    this.menus = new Map(menus);
   }
 
   #rollGiven(sides) {

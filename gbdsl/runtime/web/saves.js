@@ -1,201 +1,139 @@
-// Saved games, in the format that the Python player reads and writes.
+// The format of a saved game, which the Python player reads and writes too.
 
 const SAVE_FORMAT = "gbdsl-save";
-const SAVE_VERSION = 1;
+const SAVE_VERSION = 2;
+const LEVELS = ["easy", "strong"];
 
-const isText = (value) => typeof value === "string";
+/** What a save of version 1 does not say. An empty `now` is never compared. */
+const newInVersion2 = () => ({ id: "", computers: {}, labels: {}, now: [], ending: "" });
+
+const isText = (value) =>
+  typeof value === "string" && !/[\x00\x05-\x08\x0b-\x1f\x7f-\x9f\p{Cs}]/u.test(value);
 const isCount = (value) => Number.isSafeInteger(value) && value >= 0;
 const isRecord = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
 const isBits = (value) => isText(value) && /^[0-9]{1,20}$/.test(value) && BigInt(value) <= MASK;
 const listOf = (fits) => (value) => Array.isArray(value) && value.every(fits);
+const recordOf = (fits) => (value) =>
+  isRecord(value) && Object.keys(value).every(isText) && Object.values(value).every(fits);
 const isLine = (line) =>
   Array.isArray(line) &&
   line.length === 3 &&
   LINE_KINDS.has(line[0]) &&
   isText(line[1]) &&
-  !/[\x00\x05-\x08\x0b-\x1f\x7f-\x9f\p{Cs}]/u.test(line[1]) &&
-  (line[2] === null || isText(line[2]));
+  isText(line[2] || "");
+const isInput = (given) =>
+  isRecord(given)
+    ? isCount(given.index) && isCount(given.seat) && isText(given.typed ?? "")
+    : isCount(given) || isLine(given);
+const areStats = listOf(
+  recordOf((value) => Number.isInteger(value) || typeof value === "boolean" || isText(value)),
+);
 
 const SAVE_FIELDS = {
   game: isText,
+  id: isText,
   edition: isText,
   seed: isBits,
-  options: (value) => isRecord(value) && Object.values(value).every(isText),
+  options: recordOf(isText),
   names: listOf(isText),
+  computers: recordOf((level) => LEVELS.includes(level)),
   start: isText,
   stage: isText,
   logic: isText,
   generator: isBits,
-  stats: (value) => listOf(isRecord)(value) && value.length > 1,
+  stats: (value) => areStats(value) && value.length > 1,
+  labels: recordOf(isText),
   visited: listOf(isText),
   said: listOf(isLine),
   read: isCount,
   chosen: isCount,
-  inputs: listOf((given) => isCount(given) || isLine(given)),
+  inputs: listOf(isInput),
   faces: listOf((face) => isCount(face) && face > 0),
+  now: areStats,
+  ending: isText,
 };
 
-function writeSave(opening, play) {
+function saveRefusal(rules, key, blanks) {
+  return new Refusal(rules.phrase(key, blanks));
+}
+
+function writeSave(opening, play, computers) {
   const { rules, entry } = play;
-  const saved = ([name, value]) => {
-    const { kind } = rules.stats.get(name);
-    if (kind === "named") return [name, rules.values[value] ?? value];
-    return [name, kind === "truth" ? Boolean(value) : value];
-  };
-  const seats = entry.seats.slice(0, play.players + 1);
+  const stats = savedStats(play, entry.seats);
+  const now = savedStats(play, play.seats);
   return JSON.stringify({
     format: SAVE_FORMAT,
     version: SAVE_VERSION,
     game: rules.title,
+    id: rules.identity,
     edition: rules.edition,
     seed: String(opening.seed),
     options: writtenSettings(rules, play.settings),
     names: opening.names,
+    computers: Object.fromEntries(Object.entries(computers).sort()),
     start: opening.start,
     stage: entry.stage,
     logic: rules.stages.get(entry.stage).logic,
     generator: String(entry.generator),
-    stats: seats.map((stats) => Object.fromEntries(Object.entries(stats).map(saved))),
+    stats,
+    labels: optionLabels(rules, [...stats, ...now]),
     visited: [...play.visited].slice(0, entry.visited),
     said: play.lines.slice(0, entry.lines),
     read: entry.read,
     chosen: entry.chosen,
     inputs: entry.inputs,
     faces: entry.faces,
+    now,
+    ending: play.ending ?? "",
   });
 }
 
-/** Checks a save field by field. `resume` then plays it on from where it was. */
-class SaveReader {
-  constructor(rules, text, dice) {
-    this.rules = rules;
-    this.save = this.#parse(text);
-    // Only if the game's stats have been edited since may they differ from the save's.
-    this.edited = this.save.edition !== rules.edition;
-    this.opening = this.#opening();
-    this.play = new Play(rules, this.opening, dice);
-    this.entry = this.#entry(new Play(rules, this.opening, null));
+function savedStats(play, seats) {
+  const saved = ([name, value]) => {
+    const { kind } = play.rules.stats.get(name);
+    if (kind === "named") return [name, play.rules.values[value] ?? value];
+    return [name, kind === "truth" ? Boolean(value) : value];
+  };
+  return seats
+    .slice(0, play.players + 1)
+    .map((stats) => Object.fromEntries(Object.entries(stats).map(saved)));
+}
+
+const isOptionFlag = (name) => /^(once|cooldown):/.test(name);
+
+/** The label of each option that has been used, and of those with the same logic beside it. */
+function optionLabels(rules, seats) {
+  const logicOf = (name) => name.slice(0, name.lastIndexOf(":"));
+  const flags = [...rules.stats.keys()].filter(isOptionFlag);
+  const used = new Set(flags.filter((name) => seats.some((each) => each[name])).map(logicOf));
+  const kept = flags.filter((name) => used.has(logicOf(name)));
+  return Object.fromEntries(kept.map((name) => [name, rules.stats.get(name).label]));
+}
+
+/** Null for what is not JSON. */
+function readJson(text) {
+  try {
+    return JSON.parse(text.replace(/^\ufeff/, ""));
+  } catch {
+    return null;
+  }
+}
+
+/** A save of any version, with the fields of the newest, each of the right shape. */
+function readSave(rules, text) {
+  const save = readJson(text);
+  const damaged = (part) => saveRefusal(rules, "save_damaged", { part });
+  if (save?.format !== SAVE_FORMAT) throw saveRefusal(rules, "save_unreadable");
+  if (!Number.isInteger(save.version)) throw damaged("version");
+  if (save.version === 1) {
+    Object.assign(save, newInVersion2());
+  } else if (save.version !== SAVE_VERSION) {
+    throw saveRefusal(rules, "save_version", { version: save.version, known: SAVE_VERSION });
   }
 
-  resume() {
-    const { play, entry } = this;
-    if (this.save.logic === this.rules.stages.get(entry.stage).logic) {
-      try {
-        play.repeat(entry, entry.inputs, entry.faces);
-        return;
-      } catch (fault) {
-        if (!(fault instanceof Misfit)) throw fault;
-        this.#require(this.edited, "inputs");
-      }
-    }
-    play.lines.length = entry.lines;
-    play.say(this.rules.phrase("stage_restarted"), "notice");
-    entry.lines = play.lines.length;
-    play.repeat(entry, [], []);
+  for (const [name, fits] of Object.entries(SAVE_FIELDS)) {
+    if (!fits(save[name])) throw damaged(name);
   }
-
-  #refuse(key, blanks) {
-    throw new Refusal(this.rules.phrase(key, blanks));
-  }
-
-  #require(holds, part) {
-    if (!holds) this.#refuse("save_damaged", { part });
-  }
-
-  #parse(text) {
-    let save;
-    try {
-      save = JSON.parse(text.replace(/^\ufeff/, ""));
-    } catch {
-      save = null;
-    }
-    if (save?.format !== SAVE_FORMAT) this.#refuse("save_unreadable");
-    this.#require(Number.isInteger(save.version), "version");
-    if (save.version !== SAVE_VERSION) {
-      this.#refuse("save_version", { version: save.version, known: SAVE_VERSION });
-    }
-    for (const [name, fits] of Object.entries(SAVE_FIELDS)) this.#require(fits(save[name]), name);
-    this.#require(save.read <= save.said.length, "read");
-
-    // A game may have been given a new title, if that is not all that tells it apart.
-    const stage = this.rules.stages.get(save.stage);
-    const sameLogic = stage?.logic === save.logic && this.rules.edition === save.edition;
-    if (save.game !== this.rules.title && !sameLogic) {
-      this.#refuse("save_other_game", { game: save.game });
-    }
-    if (!stage) this.#refuse("save_stage_gone", { stage: save.stage });
-    return save;
-  }
-
-  #opening() {
-    const { rules, save } = this;
-    const fitting = Object.entries(save.options).filter((given) => {
-      try {
-        return readSettings(rules, Object.fromEntries([given]));
-      } catch {
-        this.#require(this.edited, "options");
-        return false;
-      }
-    });
-    for (const { name, scope } of rules.settings.values()) {
-      this.#require(
-        this.edited || scope !== "option" || Object.hasOwn(save.options, name),
-        "options",
-      );
-    }
-    return {
-      seed: BigInt(save.seed),
-      options: Object.fromEntries(fitting),
-      names: tidyNames(rules, save.names),
-      start: rules.stages.has(save.start) ? save.start : rules.start,
-    };
-  }
-
-  #entry(fresh) {
-    const { rules, save, play } = this;
-    if (save.stats.length !== play.players + 1) {
-      this.#refuse("save_players", { players: save.stats.length - 1 });
-    }
-    // What the save lacks keeps its starting value.
-    rules.setUp(fresh);
-    save.stats.forEach((saved, seat) => this.#readStats(fresh.seats[seat], saved));
-    this.#require(fresh.shared[rules.turn] > 0, "stats");
-
-    play.visited = new Set(save.visited);
-    play.lines = save.said;
-    play.chosen = save.chosen;
-    return {
-      stage: save.stage,
-      seats: fresh.seats,
-      generator: BigInt(save.generator),
-      visited: play.visited.size,
-      lines: play.lines.length,
-      read: save.read,
-      chosen: save.chosen,
-      inputs: save.inputs,
-      faces: save.faces,
-    };
-  }
-
-  #readStats(stats, saved) {
-    const names = Object.keys(stats);
-    this.#require(this.edited || names.length === Object.keys(saved).length, "stats");
-    for (const name of names) {
-      const stat = this.rules.stats.get(name);
-      const value = this.#readValue(stat, saved[name]);
-      const fits = value !== null && stat.low <= value && value <= stat.high;
-      this.#require(fits || this.edited, "stats");
-      if (fits || (value !== null && stat.kind === "number")) {
-        stats[name] = Math.max(stat.low, Math.min(stat.high, value));
-      }
-    }
-  }
-
-  #readValue({ kind }, saved) {
-    const { values } = this.rules;
-    if (kind === "truth") return typeof saved === "boolean" ? Number(saved) : null;
-    if (kind === "named") return values.includes(saved) ? values.indexOf(saved) : null;
-    if (!Number.isInteger(saved)) return null;
-    return kind !== "player" || (saved >= 0 && saved <= this.play.players) ? saved : null;
-  }
+  if (save.read > save.said.length) throw damaged("read");
+  return save;
 }

@@ -18,6 +18,7 @@ class Scene {
     this.options = settings.options;
     this.players = rules.players(this);
     this.names = [this.phrase("nobody"), ...names];
+    if (rules.hero && names.length === 0) this.names.push(rules.hero.name);
     for (let seat = this.names.length; seat <= rules.seats; seat++) {
       this.names.push(this.phrase("player", { number: seat }));
     }
@@ -39,7 +40,11 @@ class Scene {
     this.steps = 0;
     this.lines = [];
     this.terms = [];
-    this.offers = [];
+    // The calls that lead to the open choice, which the strong computer reads.
+    this.frames = [];
+    // The index that each seat picked at the last secret choice.
+    this.revealed = new Map();
+    this.closeChoice();
   }
 
   // Values
@@ -107,6 +112,12 @@ class Scene {
     return parts.join("");
   }
 
+  /** One of the texts, the same on a replay. The game's own dice do not move. */
+  vary(site, ...texts) {
+    const generator = this.generator.branch(-2 - site - this.lines.length * 2 ** 20);
+    return texts[generator.roll(texts.length) - 1];
+  }
+
   show(kind, value) {
     if (kind === "player") return this.names[value];
     if (kind === "named") return this.rules.valueLabels[value];
@@ -117,16 +128,12 @@ class Scene {
   // Dice
 
   roll(count, notation, sign = "") {
-    const die = this.rules.dice.get(notation);
+    const die = this.#die(notation);
     const shown = throwDice(die, count, this.rollDie);
     const result = readDice(die, shown);
     if (shown.length === 0) return result;
 
-    let dice = count === 1 && notation !== "dF" ? notation : `${count}${notation}`;
-    if (die.keep !== null && die.success === null) {
-      const key = (die.keepLowest ? "lowest" : "highest") + (die.keep === 1 ? "" : "_few");
-      dice = this.phrase(key, { dice: dice.split("k")[0], keep: die.keep });
-    }
+    const dice = this.#named(die, count, notation);
     const plain = shown.length === 1 && shown[0] === result;
     const faces = plain || shown.length > MOST_DICE_SHOWN ? "" : ` (${shown.join(", ")})`;
     const alone = `${dice}: ${result}${faces}`;
@@ -136,8 +143,26 @@ class Scene {
     return result;
   }
 
+  #die(notation) {
+    return this.rules.dice.get(notation) ?? plainDie(notation);
+  }
+
+  #named(die, count, notation) {
+    const dice = count === 1 && notation !== "dF" ? notation : `${count}${notation}`;
+    if (die.success !== null || (die.keep === null && !die.drop)) return dice;
+    const keep = die.keep ?? keptDice(die, count);
+    const key = (die.keepLowest ? "lowest" : "highest") + (keep === 1 ? "" : "_few");
+    return this.phrase(key, { dice: dice.replace(/[kd][hl]?[0-9]*$/, ""), keep });
+  }
+
+  /** A roll that the transcript does not show. */
+  draw(count, notation) {
+    const die = this.#die(notation);
+    return readDice(die, throwDice(die, count, this.rollDie));
+  }
+
   pool(count, notation, wanted) {
-    const shown = throwDice(this.rules.dice.get(notation), count, this.rollDie);
+    const shown = throwDice(this.#die(notation), count, this.rollDie);
     shown.sort((a, b) => b - a);
     if (shown.length) {
       const faces = shown.slice(0, Math.max(wanted, MOST_DICE_SHOWN)).join(", ");
@@ -178,10 +203,45 @@ class Scene {
 
   // Choices
 
-  offer(index, marked, move = null, target = 0) {
+  closeChoice() {
+    this.offers = [];
+    this.question = null;
+    // At a secret choice: each seat's offers and frame, and the picks that are in.
+    this.secretOffers = new Map();
+    this.secretFrames = new Map();
+    this.picks = new Map();
+  }
+
+  offer(index, marked, move = null, target = 0, attributes = {}) {
     const command =
       move && (target && this.players > 2 ? `!${move} @${this.names[target]}` : `!${move}`);
-    this.offers.push({ label: unmarked(marked), marked, command, index });
+    const usual = { anytime: "", number: null, run: null, answers: [] };
+    this.offers.push({ label: unmarked(marked), marked, command, index, ...usual, ...attributes });
+  }
+
+  numbers(low, high) {
+    for (let number = low; number <= high; number++) {
+      this.offer(number - low, String(number), null, 0, { number, run: 0 });
+    }
+  }
+
+  /** Make a question of the offers so far. */
+  ask(kind, text) {
+    this.say(text, "question");
+    const [first, last] = [this.offers[0], this.offers.at(-1)];
+    if (kind === "riddle") last.label = last.marked = this.phrase("no_answer");
+    this.question = { text: unmarked(text), kind, low: first?.number, high: last?.number };
+  }
+
+  /** The offers that follow are this seat's part in a secret choice. */
+  secretly(seat, frame = -1, values = []) {
+    this.offers = [];
+    this.secretOffers.set(seat, this.offers);
+    this.secretFrames.set(seat, [frame, values]);
+  }
+
+  picked(seat) {
+    return this.revealed.get(seat);
   }
 
   aimed(label, target) {
@@ -193,6 +253,14 @@ class Scene {
   }
 
   // Going on and stopping
+
+  push(frame, values) {
+    this.frames.push([frame, values]);
+  }
+
+  pop() {
+    this.frames.pop();
+  }
 
   step(place) {
     if (++this.steps > STEP_LIMIT) this.fail("step-limit", place);

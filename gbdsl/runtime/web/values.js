@@ -10,6 +10,7 @@ const LINE_KINDS = new Set([
   "title",
   "prose",
   "picture",
+  "question",
   "choice",
   "ending",
   "notice",
@@ -45,6 +46,20 @@ function asText(lines) {
     afterShort = short;
   }
   return unmarked(pieces.slice(1).join(""));
+}
+
+/** The form in which names are compared. */
+function fold(name) {
+  const cased = name.normalize("NFD").toLowerCase().toUpperCase().toLowerCase();
+  return cased.replaceAll("ς", "σ").normalize();
+}
+
+/** The form in which a riddle's answers are compared: no case, spaces or punctuation. */
+function foldAnswer(typed) {
+  const text = fold(typed.normalize("NFKC")).trim().replaceAll("\u2212", "-");
+  const kept = text.replace(/[^\p{L}\p{M}\p{N}\p{S}]/gu, "");
+  if (!/^[0-9]+$/.test(kept)) return kept;
+  return (/^-\s*0*[1-9]/.test(text) ? "-" : "") + kept.replace(/^0+(?=.)/, "");
 }
 
 function signed(number) {
@@ -98,6 +113,15 @@ function readSettings(rules, given) {
     else presets.set(key, number);
   }
   return { options, presets };
+}
+
+function isSetting(rules, key, value) {
+  try {
+    return Boolean(readSettings(rules, Object.fromEntries([[key, value]])));
+  } catch (fault) {
+    if (fault instanceof Refusal) return false;
+    throw fault;
+  }
 }
 
 function writtenSettings(rules, { options, presets }) {
