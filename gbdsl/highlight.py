@@ -3,6 +3,7 @@
 # mypy: allow-untyped-calls
 
 import re
+from collections.abc import Iterable
 
 from pygments.lexer import RegexLexer, bygroups, default, include
 from pygments.token import (
@@ -18,42 +19,38 @@ from pygments.token import (
     Whitespace,
 )
 
+from gbdsl.syntax.keywords import keywords
+
 GAP = r"[^\S\n]+"
 # Combining marks belong to their word, and `\w` leaves them out.
-LETTER = r"[^\s!-/:-@\[-^`{-~“”„–−→]"
+LETTER = r"[^\s!-/:-@\[-^`{-~“”„–−→、。！-／：-＠［-＾｀｛-～]"
 WORD = rf"{LETTER}+"
 END = rf"(?!{LETTER})"
-DICE = r"[0-9]*d(?:[0-9]+|%|\[[^\]\n]*\]|(?<=[0-9]d)f)(?:![0-9]+)?(?:k[hl][0-9]+)?(?:s[0-9]+)?"
-# Any word at the start of a line is a name if it is being assigned to.
-NOT_ASSIGNED = r"(?![^\S\n]*(?:[-+]?=|\.))"
+DICE = (
+    r"[0-9]*d(?:[0-9]+|%|\[[^\]\n]*\]|(?<=[0-9]d)f|(?=\())"
+    r"(?:r[or][0-9]+)?(?:![0-9]+)?(?:[kd][hl]?[0-9]*)?(?:s[0-9]+)?"
+)
+# Any word is a name if it is being assigned to or compared.
+NOT_A_NAME = r"(?![^\S\n]*(?:[-+!]?=|[.<)*/]))"
 
 
-def any_of(phrases: str) -> str:
-    """A pattern for the phrases, which are parted by commas. The longest one wins."""
-    ordered = sorted((phrase.split() for phrase in phrases.split(",")), key=len, reverse=True)
-    return f"(?:{'|'.join(GAP.join(words) for words in ordered)}){END}"
+def any_of(phrases: Iterable[str]) -> str:
+    """A pattern for the phrases. The longest one wins."""
+    ordered = sorted(phrases, key=lambda phrase: (-phrase.count(" "), phrase))
+    return f"(?:{'|'.join(phrase.replace(' ', GAP) for phrase in ordered)}){END}"
 
 
-PREFIXES = any_of("override, remove, change, add, hidden, shared")
-DECLARERS = any_of(
-    "option, stat, bar, flag, item, codeword, role, value, values by, bands, grid, monster,"
-    "contest, rule, table, menu"
-)
-HEADINGS = any_of(
-    "game, author, language, wording, cover, layout gamebook, layout rulebook, players, teams of,"
-    "carry, about, extends, include, expect, expect winnable"
-)
-BEFORE_A_LABEL = any_of("start, win, lose, end, expect ending, expect reachable")
-STATEMENTS = any_of(
-    "elif, chance, try, repeat, while, roll, look up, choose, contest, as, each player, worded,"
-    "say, picture, turn to, swap, let, gain, drop, give, take, do, return, reroll, stop, pass,"
-    "knock out, bring back, reset, winner, tie, columns"
-)
-INNER_WORDS = any_of(
-    "if, else, once, or pick, or picks, or more, or less, on, from, to, of, times at, needing,"
-    "rolls, chooses, wins, gets, best of, a block, a forced reroll, against, for, for good,"
-    "contests, sorted, first visit, up to, over, under, at least, at most, with best play"
-)
+KEYWORDS = keywords()
+# After one of these, the line goes on as if it started anew.
+PREFIXES = any_of(["override", "remove", "change", "add", "hidden", "shared"])
+BEFORE_A_LABEL = any_of(KEYWORDS.declaring.before_a_label | KEYWORDS.opening.before_a_label)
+BEFORE_A_NAME = any_of(KEYWORDS.declaring.before_a_name)
+DECLARATIONS = any_of(KEYWORDS.declaring.all)
+STATEMENTS = any_of(KEYWORDS.opening.all)
+INNER_WORDS = any_of(KEYWORDS.inner.all)
+INNER_BEFORE_A_LABEL = any_of(KEYWORDS.inner.before_a_label)
+OPERATOR_WORDS = any_of(["and", "or", "not", "in", "has"])
+NOT_A_LABEL = rf"(?!{INNER_WORDS}|{OPERATOR_WORDS}|[0-9.]+%)"
 
 
 class GamebookLexer(RegexLexer):
@@ -66,37 +63,36 @@ class GamebookLexer(RegexLexer):
         # Most words are keywords only where a statement starts.
         "root": [
             (r"\s+", Whitespace),
-            (r">", Punctuation, "prose"),
-            (rf"{PREFIXES}{NOT_ASSIGNED}", Keyword.Declaration),
-            (rf"(stage)({GAP})({WORD})", bygroups(Keyword, Whitespace, Name.Label), "line"),
-            (rf"({DECLARERS})({GAP})(?!{DICE}{END})({WORD})",
+            (r"[>＞]", Punctuation, "prose"),
+            (rf"{PREFIXES}{NOT_A_NAME}", Keyword.Declaration),
+            (rf"({BEFORE_A_NAME})({GAP})(?!{DICE}{END})({WORD})",
              bygroups(Keyword.Declaration, Whitespace, Name.Variable), "line"),
             (rf"({BEFORE_A_LABEL})({GAP})({WORD})",
              bygroups(Keyword, Whitespace, Name.Label), "line"),
-            (rf"{HEADINGS}{NOT_ASSIGNED}", Keyword.Declaration, "line"),
-            (rf"{STATEMENTS}{NOT_ASSIGNED}", Keyword, "line"),
+            (rf"{DECLARATIONS}{NOT_A_NAME}", Keyword.Declaration, "line"),
+            (rf"{STATEMENTS}{NOT_A_NAME}", Keyword, "line"),
             (rf"!{WORD}(?:{GAP}{WORD})*", Name.Tag, "line"),
             default("line"),
         ],
         "line": [
             (r"\n", Whitespace, "#pop"),
-            (r"[:;]", Punctuation, "#pop"),
-            (r"#.*", Comment.Single),
+            (r"[:;：；]", Punctuation, "#pop"),
+            (r"[#＃].*", Comment.Single),
             (r'"', String, "quoted"),
             (r"[“„]", String, "curly"),
             (rf"(->|→)([^\S\n]*)({WORD})", bygroups(Keyword, Whitespace, Name.Label)),
-            (rf"(wins|loses)({GAP})(?!{INNER_WORDS}|[0-9.]+%)({WORD})",
+            (rf"({INNER_BEFORE_A_LABEL})({GAP}){NOT_A_LABEL}({WORD})",
              bygroups(Keyword, Whitespace, Name.Label)),
             (rf"@{WORD}", Name.Tag),
-            (INNER_WORDS, Keyword),
+            (rf"{INNER_WORDS}{NOT_A_NAME}", Keyword),
             include("expression"),
         ],
         "expression": [
             (GAP, Whitespace),
             (rf"(visited)({GAP})({WORD})", bygroups(Keyword, Whitespace, Name.Label)),
-            (any_of("and, or, not, in, has"), Operator.Word),
-            (any_of("true, false"), Keyword.Constant),
-            (any_of("you, foe, p[1-8]"), Name.Builtin),
+            (OPERATOR_WORDS, Operator.Word),
+            (any_of(["true", "false"]), Keyword.Constant),
+            (any_of(["you", "foe", "p[1-8]"]), Name.Builtin),
             (rf"{DICE}{END}", Number),
             (rf"[0-9]+(?:\.[0-9]+)?{END}%?", Number),
             (WORD, Name),
@@ -108,15 +104,15 @@ class GamebookLexer(RegexLexer):
         "curly": [(r'[“”"]|$', String, "#pop"), include("markup"), (r'[^\\{*“”"\n]+|.', String)],
         "markup": [
             (r"\\.", String.Escape),
-            (rf"(\{{)(if{END})", bygroups(String.Interpol, Keyword), "shown"),
+            (rf"(\{{)((?:if|one{GAP}of){END})", bygroups(String.Interpol, Keyword), "shown"),
             (r"\{", String.Interpol, "shown"),
             (r'\*\*[^\s*"{][^*"{\n]*\*\*', Generic.Strong),
             (r'\*[^\s*"{][^*"{\n]*\*', Generic.Emph),
         ],
         "shown": [
-            (r"[}:]", String.Interpol, "#pop"),
+            (r"[}:：]", String.Interpol, "#pop"),
             (r'(?=["\n])', Text, "#pop"),
-            (any_of("first visit"), Keyword),
+            (any_of(["first visit", "this section", "section"]), Keyword),
             include("expression"),
         ],
     }  # fmt: skip

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from gbdsl.check.constants import OPERATIONS
 from gbdsl.diagnostics import GameError, error
-from gbdsl.dice.die import MOST_DICE, Die
+from gbdsl.dice.die import MOST_DICE, MOST_FACES, Die, parse_die
 from gbdsl.dice.distribution import MOST_OUTCOMES, MOST_WORK, TooManyOutcomes, Ways, distribution
 from gbdsl.runtime.values import LARGEST
 from gbdsl.syntax import nodes, tree
@@ -34,7 +34,7 @@ def chances_of(expression: nodes.Expr) -> dict[int, Fraction]:
     Raises GameError if the expression reads anything of a game, may fail, or is out of reach.
     """
     try:
-        return _as_chances(_Reckoner(distribution).ways(expression))
+        return _as_chances(_Evaluator(distribution).ways(expression))
     except TooManyOutcomes as problem:
         hint = "Try fewer dice, or smaller ones."
         raise GameError(error("too-large", expression.span, str(problem), hint)) from None
@@ -49,7 +49,7 @@ def roll_once(expression: nodes.Expr, roll: Callable[[int], int]) -> tuple[int, 
         throws.append(Throw(f"{'' if count == 1 else count}{die.notation}", shown, die.read(shown)))
         return {throws[-1].result: Fraction(1)}
 
-    (result,) = _Reckoner(throw).ways(expression)
+    (result,) = _Evaluator(throw).ways(expression)
     return result, throws
 
 
@@ -58,7 +58,7 @@ def _as_chances(ways: Ways) -> dict[int, Fraction]:
     return {result: Fraction(ways[result], total) for result in sorted(ways)}
 
 
-class _Reckoner:
+class _Evaluator:
     """Works with all results at once. A real roll is the case where each die has but one."""
 
     def __init__(self, dice: Callable[[Die, int], dict[int, Fraction]]) -> None:
@@ -71,6 +71,8 @@ class _Reckoner:
                 return {value: 1}
             case nodes.Dice():
                 return self.thrown(expression)
+            case nodes.SizedDice():
+                return self.sized(expression)
             case nodes.Negative(value=value):
                 return {-result: ways for result, ways in self.number(value).items()}
             case nodes.Not(value=value):
@@ -113,23 +115,37 @@ class _Reckoner:
         return self.ways(expression)
 
     def thrown(self, term: nodes.Dice) -> Ways:
-        counts = self.number(term.count)
+        return self.pooled(term, self.number(term.count), {term.die: 1})
+
+    def sized(self, term: nodes.SizedDice) -> Ways:
+        counts, sides = self.number(term.count), self.number(term.sides)
+        if min(sides) < 1 or max(sides) > MOST_FACES:
+            message = f"A die has from 1 to {MOST_FACES:,} sides, and this one may not."
+            hint = "Keep the number in that range, as in `2d(max(1, d4 - 1))`."
+            raise GameError(error("limit", term.sides.span, message, hint))
+        return self.pooled(term, counts, {parse_die(f"d{n}"): ways for n, ways in sides.items()})
+
+    def pooled(self, term: nodes.Expr, counts: Ways, dice: dict[Die, int]) -> Ways:
+        """Any of the counts of any of the dice, each as often as it has ways."""
         if max(counts) > MOST_DICE:
             message = f"This can be {max(counts):,} dice, and one term rolls at most {MOST_DICE:,}."
             raise GameError(error("too-many-dice", term.span, message, "Roll fewer."))
 
         # The biggest first, so that a hopeless case is refused before the others are done.
         pools = {}
-        bits = max(counts) * (term.die.explode + 1) * len(term.die.faces).bit_length()
-        for count in sorted(counts, reverse=True):
-            pools[count] = self.dice(term.die, max(count, 0))
-            self.spend(term, len(pools[count]) * min(len(counts), 100), bits)
+        cases = min(len(counts) * len(dice), 100)
+        for die in sorted(dice, key=lambda die: -len(die.faces)):
+            bits = max(counts) * (die.explode + 1) * len(die.faces).bit_length()
+            for count in sorted(counts, reverse=True):
+                pools[die, count] = self.dice(die, max(count, 0))
+                self.spend(term, len(pools[die, count]) * cases, bits)
 
         total = lcm(*{chance.denominator for pool in pools.values() for chance in pool.values()})
         found: Ways = defaultdict(int)
-        for count, pool in pools.items():
+        for (die, count), pool in pools.items():
+            ways = counts[count] * dice[die]
             for result, chance in pool.items():
-                found[result] += counts[count] * chance.numerator * (total // chance.denominator)
+                found[result] += ways * chance.numerator * (total // chance.denominator)
         return found
 
     def membership(self, test: nodes.Membership) -> Ways:
@@ -141,7 +157,7 @@ class _Reckoner:
         return self.paired(test, lambda n, _: any(n in each for each in ranges), values, {0: 1})
 
     def fixed(self, expression: nodes.Expr) -> int:
-        if any(isinstance(node, nodes.Dice) for node in tree.walk(expression)):
+        if any(isinstance(node, nodes.Dice | nodes.SizedDice) for node in tree.walk(expression)):
             message = "The values after `in` must be plain numbers here."
             hint = "To compare two rolls, write `d6 == d8`."
             raise GameError(error("type-mismatch", expression.span, message, hint))

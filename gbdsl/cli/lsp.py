@@ -9,6 +9,7 @@ from gbdsl.cli.common import outside_option
 
 @click.command("lsp")
 @outside_option
+@click.option("--stdio", is_flag=True, expose_value=False, help="Changes nothing; editors pass it.")
 def command(allow_outside: bool) -> None:
     """Run the language server for an editor.
 
@@ -21,4 +22,4 @@ def command(allow_outside: bool) -> None:
 
     from gbdsl.lsp.server import serve_editor
 
-    serve_editor(allow_outside)
+    raise SystemExit(serve_editor(allow_outside))

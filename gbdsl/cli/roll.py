@@ -1,6 +1,7 @@
 """`gbdsl roll`."""
 
 import random
+import re
 from dataclasses import replace
 from fractions import Fraction
 
@@ -11,6 +12,7 @@ from gbdsl.balance.rolls import Throw, chances_of, is_condition, roll_once
 from gbdsl.balance.spread import deviation_of, mean_of, spread_lines
 from gbdsl.cli.common import json_option, print_json
 from gbdsl.diagnostics import GameError
+from gbdsl.dice.die import MOST_EXPLOSIONS
 from gbdsl.syntax import nodes, parse_expression
 
 
@@ -24,7 +26,7 @@ from gbdsl.syntax import nodes, parse_expression
 def command(
     words: tuple[str, ...], odds: bool, times: int, seed: int | None, as_json: bool
 ) -> None:
-    """Roll dice, such as "4d6kh3", "2d6 + d4 * 2" or "d20 + 5 >= 15"."""
+    """Roll dice, such as "4d6dl1", "3d6!", "2d6 + d4 * 2" or "d20 + 5 >= 15"."""
     for word in words:
         if word.startswith("--"):
             raise click.NoSuchOption(word, possibilities=["--odds", "--times", "--seed", "--json"])
@@ -49,11 +51,13 @@ def command(
 
 
 def _read(text: str) -> nodes.Expr:
+    # A game must say how often a die may explode; here a bare `!` is as often as any can.
+    text = re.sub(r"(?<=[0-9%\]fF])!(?![0-9=])", f"!{MOST_EXPLOSIONS}", text)
     try:
         return parse_expression(text, "<dice>")
     except GameError as problem:
         # The parser's hints are for a line of a game.
-        hint = "Write dice like `2d6 + 1`, `4d6kh3`, `d6!3` or `d20 >= 15`."
+        hint = "Write dice like `2d6 + 1`, `4d6dl1`, `2d20kh`, `2d6ro1`, `3d6!` or `d20 >= 15`."
         raise GameError(*(replace(fault, hint=hint) for fault in problem.diagnostics)) from None
 
 

@@ -8,7 +8,8 @@ from gbdsl.syntax.tokens import PLAIN_TEXT, Token
 TIGHT_BEFORE = frozenset([",", ":", ";", ")", ".", "..", "%"])
 TIGHT_AFTER = frozenset(["(", ".", "..", "!", "@"])
 OWN_WORDS = ("NAME", "LABEL")
-ENDS_A_VALUE = frozenset([")", "%", "you", "foe", "true", "false", "visit"])
+DICE = ("DICE", "DICE_OF")
+ENDS_A_VALUE = frozenset([")", "%", "you", "foe", "true", "false", "visit", "section"])
 
 
 def spelled(tokens: list[Token]) -> list[str]:
@@ -33,11 +34,14 @@ def _spelling(token: Token) -> str:
     if token.type in OWN_WORDS:
         return token.text
     if token.kind == "prose":
-        return re.sub(r"^>(?=\S)", "> ", token.text)
+        return ">" + re.sub(r"^(?=\S)", " ", token.text[1:])
     if token.kind == "text":
         plain = f'"{token.text[1:-1]}"'
         return plain if PLAIN_TEXT.fullmatch(plain) else token.text
-    if token.kind == "dice":
+    if token.kind == "word" and token.type in DICE and token.key[0] == "d":
+        # It may be a name after all.
+        return token.text
+    if token.type == "DICE":
         return "".join(token.key.split()).replace(",", ", ").replace("df", "dF")
     return token.key
 
@@ -49,8 +53,8 @@ def _tight(left: Token, right: Token) -> bool:
     return (
         right.key in TIGHT_BEFORE
         or left.key in TIGHT_AFTER
-        or (right.key == "(" and left.type == "NAME")
-        or (left.key == ")" and right.kind == "dice")
+        or (right.key == "(" and left.type in ("NAME", "DICE_OF", "FULL"))
+        or (left.key == ")" and right.type in DICE)
     )
 
 
@@ -61,7 +65,7 @@ def _is_sign(token: Token) -> bool:
 def _ends_a_value(token: Token) -> bool:
     return (
         token.type in OWN_WORDS
-        or token.kind in ("number", "dice", "seat")
+        or token.type in ("NUMBER", "DICE", "SEAT")
         or token.key in ENDS_A_VALUE
     )
 

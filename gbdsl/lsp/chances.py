@@ -43,7 +43,13 @@ def _with_options(model: Model, part: Any) -> Any:
         case nodes.Call(name=name) if model.meanings.get(id(name)) in FUNCTIONS:
             arguments = tuple(_with_options(model, each) for each in part.arguments)
             return replace(part, arguments=arguments)
-        case nodes.Number() | nodes.Dice() | nodes.Negative() | nodes.Arithmetic():
+        case (
+            nodes.Number()
+            | nodes.Dice()
+            | nodes.SizedDice()
+            | nodes.Negative()
+            | nodes.Arithmetic()
+        ):
             held = {field.name: getattr(part, field.name) for field in fields(part)}
             inner = {name: each for name, each in held.items() if isinstance(each, tree.Node)}
             return replace(part, **{name: _with_options(model, e) for name, e in inner.items()})

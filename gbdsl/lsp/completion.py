@@ -19,27 +19,64 @@ from gbdsl.syntax.tokens import LETTER, Token, scan
 WORD = re.compile(f"{LETTER}*")
 OPEN_BRACE = re.compile(r"(?<!\\)\{(?:\s*if\s)?([^{}:|]*)$", re.IGNORECASE)
 
-ON_A_SHEET = {"stat", "bar", "flag", "item", "codeword", "role", "value", "bands", "contest"}
-IN_EXPRESSIONS = ON_A_SHEET | {"option", "named value", "grid", "monster", "rule", "local"}
-ITEMS = {"item", "codeword"}
+ON_A_SHEET = {
+    "stat",
+    "bar",
+    "flag",
+    "item",
+    "codeword",
+    "role",
+    "value",
+    "bands",
+    "contest",
+    "hand",
+}
+IN_EXPRESSIONS = ON_A_SHEET | {"option", "named value", "grid", "monster", "group", "rule", "local"}
+ITEMS = {"item", "codeword", "group", "hand", "local"}
+MEMBERS = {"item", "codeword", "flag", "monster"}
+ROUTINES = {"menu", "table", "stage", "rule"}
 # The kinds of name that can follow each keyword, where that is not any value.
 KINDS_AFTER = {
     **dict.fromkeys(["gain", "drop", "give", "take", "has"], ITEMS),
     **dict.fromkeys(["win", "lose", "end", "wins", "loses", "ending"], {"ending"}),
-    **dict.fromkeys(["->", "visited", "start", "reachable"], {"stage"}),
-    **dict.fromkeys(["let", "!", "@", "remove", "change"], set[str]()),
+    **dict.fromkeys(
+        ["->", "visited", "start", "reachable", "visit", "section", "between", "among"], {"stage"}
+    ),
+    **dict.fromkeys(["let", "!", "@", "remove", "change", "was", "each"], set[str]()),
     "do": {"rule"},
+    "shuffle": {"deck"},
+    "during": ROUTINES,
+    "shows": {"local"},
+    "guard": {"stat", "bar"},
     "on": {"table", "stat"},
     "reset": {"monster", "contest"},
     "against": {"named value"},
     ".": ON_A_SHEET,
 }
+# The kinds of name that can follow `from`, `with` and the like, by the line's first keyword.
+KINDS_IN_LINE = {
+    ("draw", "from"): {"deck"},
+    ("choose", "from"): {"menu"},
+    ("chooses", "from"): {"menu"},
+    ("drop", "from"): {"group", "local"},
+    ("hand", "from"): {"group"},
+    ("hand", "="): {"item"},
+    ("each", "in"): {"group", "local"},
+    ("guard", "with"): {"rule"},
+    ("stage", "and"): {"stage"},
+    ("turn", ","): {"stage"},
+    ("anytime", ","): ROUTINES,
+    **dict.fromkeys([("group", ":"), ("group", ",")], MEMBERS),
+    **dict.fromkeys([("continues", ":"), ("continues", ",")], ON_A_SHEET | {"group"}),
+}
 KINDS_AT_START = {
-    "statement": {"stat", "bar", "flag", "item", "role", "contest", "monster", "local"},
+    "statement": {"stat", "bar", "flag", "item", "role", "contest", "monster", "hand", "local"},
+    "names": MEMBERS | ON_A_SHEET,
     "row": {"named value"},
     "grid_row": {"named value"},
 }
-DECLARED_KINDS = IN_EXPRESSIONS - {"named value", "local"} | {"stage", "table", "menu"}
+BEFORE_OLD_NAMES = ("override", "remove", "change", "before", "after")
+DECLARED_KINDS = IN_EXPRESSIONS - {"named value", "local"} | ROUTINES | {"deck", "anytime"}
 
 
 @dataclass(frozen=True)
@@ -107,11 +144,11 @@ def _names(
     book: Book, cursor: Span, heads: list[Line], tokens: list[Token], rule: str
 ) -> Iterator[Suggestion]:
     words = [token.key if token.type not in ("NAME", "LABEL") else "" for token in tokens]
-    if words in (["include"], ["extends"]):
+    if words in (["include"], ["extends"], ["continues"]):
         bundled = library() if words == ["include"] else bundled_games()
         yield from (Suggestion(name, "file") for name in bundled)
     elif words in (["remove"], ["change"]) and rule == "declaration":
-        kinds = DECLARED_KINDS if words == ["remove"] else {"menu", "table", "stage", "rule"}
+        kinds = DECLARED_KINDS if words == ["remove"] else ROUTINES | {"anytime"}
         yield from (Suggestion(kind, "keyword") for kind in sorted(kinds))
     elif words == ["stage"]:
         yield from _unwritten_stages(book)
@@ -131,13 +168,14 @@ def _names(
 def _kinds(tokens: list[Token], words: list[str], rule: str) -> set[str]:
     if rule == "declaration" and tokens and tokens[-1].key in DECLARED_KINDS and len(words) <= 3:
         # After `override stat` comes a name that exists, but after `stat` a new one.
-        return {tokens[-1].key} if words[0] in ("override", "remove", "change") else set()
+        return {tokens[-1].key} if words[0] in BEFORE_OLD_NAMES else set()
     if rule == "shown" and not words:
         return IN_EXPRESSIONS
+    for word in words:
+        if (word, words[-1]) in KINDS_IN_LINE:
+            return KINDS_IN_LINE[word, words[-1]]
     if not words or words[-1] in (":", ";"):
         return KINDS_AT_START.get("statement" if words else rule, set())
-    if words[-2:] in (["choose", "from"], ["chooses", "from"]):
-        return {"menu"}
     if tokens[-1].kind in ("number", "dice") or words[-1] == ")":
         return ITEMS
     return KINDS_AFTER.get(words[-1], IN_EXPRESSIONS)

@@ -17,6 +17,11 @@ Space = Literal["stage", "ending", "table", "name"]
 DECLARING = (
     decl.GameOption,
     decl.Stat,
+    decl.Group,
+    decl.Hand,
+    decl.Deck,
+    decl.Anytime,
+    decl.Outcome,
     decl.Value,
     decl.ValueBy,
     decl.Bands,
@@ -54,12 +59,18 @@ def mentions_in(declarations: list[decl.TopLevel]) -> list[Mention]:
     # The rows of a `values by` table all share the names in its heading.
     found = {mention.span: mention for top in declarations for mention in _within(top)}
     tables = {each.identity.key for each in found.values() if _declares_a_table(each)}
-    return [
-        replace(each, identity=Identity("table", each.identity.key))
-        if _rolls_on(each) and each.identity.key in tables
-        else each
-        for each in found.values()
-    ]
+    rules = {each.identity.key for each in found.values() if _declares_a_rule(each)}
+
+    def placed(mention: Mention) -> Mention:
+        key, holder = mention.identity.key, mention.holder
+        is_excepted = isinstance(holder, decl.Anytime) and not mention.declares
+        if (_rolls_on(mention) or is_excepted) and key in tables:
+            return replace(mention, identity=Identity("table", key))
+        if is_excepted and key not in rules:
+            return replace(mention, identity=Identity("stage", key))
+        return mention
+
+    return [placed(each) for each in found.values()]
 
 
 def _within(top: decl.TopLevel) -> Iterator[Mention]:
@@ -67,12 +78,15 @@ def _within(top: decl.TopLevel) -> Iterator[Mention]:
     names = [(node, child) for node, child in held if isinstance(child, nodes.Name)]
     local_keys = {name.key for node, name in names if _declares_a_local(node, name)}
 
+    # These look like a monster's stats or named values, but name what is declared elsewhere.
+    cells = {id(child) for node, child in held if _only_refers(top, node)}
+
     for node, name in names:
-        if isinstance(node, decl.Grid) and any(name is axis for axis in node.axes):
+        if any(name is each for each in _names_of_nothing(node)):
             continue
         space = _space(node, name)
         is_field = isinstance(node, nodes.Field) and name is node.name
-        is_own = isinstance(node, DECLARING) and name is node.name
+        is_own = isinstance(node, DECLARING) and name is node.name and id(node) not in cells
         is_local = space == "name" and name.key in local_keys and not is_field and not is_own
         identity = Identity(space, name.key, top.span.source if is_local else None)
         yield Mention(identity, name.span, node, is_own or _declares_a_local(node, name))
@@ -82,9 +96,31 @@ def _within(top: decl.TopLevel) -> Iterator[Mention]:
             yield Mention(Identity("stage", str(child.value)), child.span, node, False)
 
 
+def _names_of_nothing(node: tree.Node) -> tuple[nodes.Name, ...]:
+    """Words that stand for nothing in this game as it is now."""
+    match node:
+        case decl.Grid():
+            return node.axes
+        case decl.Continues():
+            return node.endings
+        case decl.Remove(word="about"):
+            return (node.name,)
+    return getattr(node, "was", ())
+
+
+def _only_refers(top: decl.TopLevel, holder: tree.Node) -> bool:
+    if isinstance(holder, decl.Edit):
+        return holder.action != "add" or (isinstance(top, decl.Change) and top.word == "group")
+    return isinstance(holder, decl.Column)
+
+
 def _space(node: tree.Node, name: nodes.Name) -> Space:
     match node:
         case nodes.GoTo() | nodes.Visited() | decl.Start() | decl.Stage():
+            return "stage"
+        case nodes.Visit() | nodes.Section() | decl.Hook(word="stage"):
+            return "stage"
+        case nodes.TurnTo() if name is not node.number:
             return "stage"
         case decl.Expectation(subject="reachable"):
             return "stage"
@@ -92,7 +128,7 @@ def _space(node: tree.Node, name: nodes.Name) -> Space:
             return "stage"
         case nodes.Ending() | decl.Expectation():
             return "ending"
-        case decl.Remove(word="table") | decl.Change(word="table"):
+        case decl.Remove(word="table") | decl.Change(word="table") | decl.Hook(word="table"):
             return "table"
         case decl.Rule(word="table") if name is node.name:
             return "table"
@@ -101,19 +137,23 @@ def _space(node: tree.Node, name: nodes.Name) -> Space:
 
 def _declares_a_local(node: tree.Node, name: nodes.Name) -> bool:
     match node:
-        case nodes.Let():
+        case nodes.Let() | nodes.Each():
             return name is node.name
         case nodes.LetSorted():
             return name is not node.pool
         case nodes.Option():
             return name is node.target
         case decl.Rule():
-            return name is not node.name
+            return any(name is each for each in node.parameters)
     return False
 
 
 def _declares_a_table(mention: Mention) -> bool:
     return mention.declares and mention.identity.space == "table"
+
+
+def _declares_a_rule(mention: Mention) -> bool:
+    return mention.declares and isinstance(mention.holder, decl.Rule)
 
 
 def _rolls_on(mention: Mention) -> bool:
@@ -133,6 +173,7 @@ def word_for(mention: Mention) -> str:
         decl.ValueBy: "value",
         decl.Band: "named value",
         decl.NamedValue: "named value",
+        decl.Outcome: "named value",
         decl.MonsterStat: "stat",
         decl.NamedContest: "contest",
     }

@@ -5,7 +5,7 @@ from pathlib import Path
 from gbdsl.diagnostics import Span
 from gbdsl.lsp.books import Book, Shelf, used_file
 from gbdsl.lsp.mentions import Identity, Mention
-from gbdsl.lsp.places import touches
+from gbdsl.lsp.places import same_line, touches
 from gbdsl.syntax import declarations as decl
 from gbdsl.syntax import nodes
 
@@ -28,8 +28,11 @@ def declarations_of(book: Book, mention: Mention) -> list[Mention]:
 
 
 def file_at(book: Book, cursor: Span) -> Path | None:
-    """The file that an `include` or `extends` line names."""
+    """The file that an `include`, `extends` or `continues` line names."""
     path = book.path_of(cursor)
+    for top in book.model.source.declarations:
+        if isinstance(top, decl.Continues) and same_line(top.span, cursor):
+            return None if mention_at(book, cursor) else book.model.source.attachments.get(id(top))
     for top in book.parsed[path].declarations:
         if isinstance(top, decl.Use) and top.span.line == cursor.line:
             found = used_file(top, path)

@@ -15,6 +15,9 @@ KINDS: dict[type, types.SymbolKind] = {
     decl.GameOption: types.SymbolKind.Constant,
     decl.Monster: types.SymbolKind.Object,
     decl.Bands: types.SymbolKind.Enum,
+    decl.Group: types.SymbolKind.Array,
+    decl.Deck: types.SymbolKind.Function,
+    decl.Anytime: types.SymbolKind.Function,
     decl.Grid: types.SymbolKind.Array,
 }
 
@@ -40,6 +43,10 @@ def outline_of(parsed: Parsed, places: Places) -> Iterator[types.DocumentSymbol]
         each = top.declaration if isinstance(top, decl.Override) else top
         if isinstance(each, decl.About):
             yield symbol(each, each.title, types.SymbolKind.String)
+        elif isinstance(each, decl.Hook):
+            yield symbol(each, each.target, types.SymbolKind.Event, f"{each.moment} {each.word}")
+        elif isinstance(each, decl.When):
+            yield symbol(each, each.condition, types.SymbolKind.Event, "when")
         elif isinstance(each, decl.Named | decl.Change):
             label = None if isinstance(each, decl.Change) else each.label
             kind = KINDS.get(type(each), types.SymbolKind.Variable)

@@ -11,8 +11,17 @@ from gbdsl.lsp.books import Book, Shelf
 from gbdsl.lsp.mentions import Mention, word_for
 from gbdsl.lsp.navigation import all_mentions, declarations_of
 from gbdsl.runtime.values import fold_stage
+from gbdsl.syntax import declarations as decl
 from gbdsl.syntax import nodes, tree
 from gbdsl.syntax.tokens import LETTER
+
+KNOWN_TO_SAVES = (
+    decl.Stage | decl.Stat | decl.Hand | decl.Monster | decl.Deck | decl.Anytime | decl.Rule
+)
+PARAMETERS = re.compile(r"\s*[(（][^)）]*[)）]")
+
+# A place, and what to type over it.
+Edit = tuple[Span, str]
 
 
 class CannotRename(Exception):
@@ -27,23 +36,52 @@ def _check_own(book: Book, mention: Mention) -> None:
         raise _borrowed(mention)
 
 
-def renamed(shelf: Shelf, book: Book, mention: Mention, name: str) -> dict[Path, list[Span]]:
-    """The places to type `name` over."""
+def renamed(shelf: Shelf, book: Book, mention: Mention, name: str) -> dict[Path, list[Edit]]:
+    """Each file's edits, from its top down."""
     _check_own(book, mention)
     if not re.fullmatch(f"{LETTER}+", name):
         raise CannotRename("A name is one word of letters, digits and underscores.")
 
-    places: dict[Path, list[Span]] = defaultdict(list)
+    places: dict[Path, list[Edit]] = defaultdict(list)
     for (path, _, _), (owner, each) in all_mentions(shelf, book, mention).items():
         if each.span.file in owner.model.source.borrowed:
             raise _borrowed(mention)
-        places[path].append(each.span)
+        places[path] += [(each.span, name), *_former_name(each, name)]
 
     for each_book in {book, *shelf.books_with(set(places))}:
         _check_free(each_book, mention, name)
         _check_turns(each_book, mention)
         _check_result(each_book, places, name, shelf.allow_outside)
     return places
+
+
+def _former_name(mention: Mention, name: str) -> list[Edit]:
+    """Saved games hold the old name, so the declaration must say what it was."""
+    holder = mention.holder
+    if not (mention.declares and isinstance(holder, KNOWN_TO_SAVES)) or mention.identity.home:
+        return []
+    line = mention.span.source
+    is_override = line.text[: holder.span.start].strip()
+    if is_override or fold_stage(name) == mention.identity.key:
+        return []
+    # Of a rule, a save holds only which of its options are used up.
+    if isinstance(holder, decl.Rule) and not any(
+        isinstance(node, nodes.Option) and (node.once or node.cooldown)
+        for node in tree.walk(holder)
+    ):
+        return []
+
+    # A name that it takes back is a former one no longer.
+    kept = [each.written for each in holder.was if each.key != fold_stage(name)]
+    former = ", ".join([mention.span.text, *kept])
+    if holder.was:
+        return [(holder.was[0].span.to(holder.was[-1].span), former)]
+
+    before = [holder.name, holder.label, getattr(holder, "singular", None)]
+    end = max(each.span.end for each in before if each and each.span.source is line)
+    if isinstance(holder, decl.Rule) and (brackets := PARAMETERS.match(line.text, end)):
+        end = brackets.end()
+    return [(Span(line, end, end), f" was {former}")]
 
 
 def _borrowed(mention: Mention) -> CannotRename:
@@ -85,15 +123,15 @@ def _check_turns(book: Book, mention: Mention) -> None:
 
 
 def _check_result(
-    book: Book, places: dict[Path, list[Span]], name: str, allow_outside: bool
+    book: Book, places: dict[Path, list[Edit]], name: str, allow_outside: bool
 ) -> None:
     """Try it first: a reserved word, say, would break the game."""
     buffers = dict(book.buffers)
     for path in places.keys() & book.parsed.keys():
         lines = [line.text for line in book.parsed[path].lines]
-        for span in reversed(places[path]):
+        for span, new in reversed(places[path]):
             text = lines[span.line - 1]
-            lines[span.line - 1] = text[: span.start] + name + text[span.end :]
+            lines[span.line - 1] = text[: span.start] + new + text[span.end :]
         buffers[path] = "\n".join(lines)
 
     after = load(book.root, buffers=buffers, allow_outside=allow_outside)

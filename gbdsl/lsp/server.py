@@ -1,5 +1,7 @@
 """The protocol's messages, each handed to the module that answers it."""
 
+import os
+import sys
 from typing import Any
 
 from lsprotocol import types
@@ -29,9 +31,23 @@ COMPLETION_KINDS = {
 server = Session()
 
 
-def serve_editor(allow_outside: bool) -> None:
+def serve_editor(allow_outside: bool) -> int:
+    """Gives the exit code, which the protocol makes 1 for an `exit` with no `shutdown`."""
     server.shelf.allow_outside = allow_outside
-    server.start_io()
+    # pygls closes the stream that it writes to, so it gets one of its own.
+    with os.fdopen(os.dup(sys.stdout.fileno()), "wb") as output:
+        server.start_io(sys.stdin.buffer, output)
+    return 1 if server.exited and not server.shut_down else 0
+
+
+@server.feature(types.SHUTDOWN)
+def shut_down(_: None) -> None:
+    server.shut_down = True
+
+
+@server.feature(types.EXIT)
+def exited(_: None) -> None:
+    server.exited = True
 
 
 # Keeping up with the editor
@@ -181,8 +197,10 @@ def rename(params: types.RenameParams) -> types.WorkspaceEdit | None:
         raise JsonRpcException(str(reason), types.LSPErrorCodes.RequestFailed) from None
     return types.WorkspaceEdit(
         {
-            server.uri(path): [types.TextEdit(server.places.range(span), name) for span in spans]
-            for path, spans in places.items()
+            server.uri(path): [
+                types.TextEdit(server.places.range(span), new) for span, new in edits
+            ]
+            for path, edits in places.items()
         }
     )
 

@@ -29,6 +29,7 @@ class Session(LanguageServer):
         # Whole texts, since pygls also breaks lines at characters where editors do not.
         super().__init__("gbdsl", version("gbdsl"), types.TextDocumentSyncKind.Full)
         self.shelf = Shelf()
+        self.shut_down = self.exited = False
         self._uris: dict[Path, str] = {}
         self._sent: dict[str, list[types.Diagnostic] | None] = {}
         self._due: asyncio.TimerHandle | None = None

@@ -19,7 +19,7 @@ MOST_INCLUDE_LEVELS = 64
 USE_WORDS = {"extends", "include"}
 ATTACHING_WORDS = ("picture", "cover", "wording", "continues")
 # True of every file with a word that may be dice or a name, and of few others.
-DICE_WORD = re.compile(r"d(?<!\wd)(?:[0-9]+[rkd]|[(（])")
+DICE_WORD = re.compile(r"d(?<!\wd)(?:[0-9]+[rkd]|\s*[(（])")
 PICTURE_ENDINGS = (".png", ".jpg", ".jpeg", ".gif", ".svg")
 
 

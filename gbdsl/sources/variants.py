@@ -299,13 +299,16 @@ def _leans_on(declared: decl.Declaration, identity: Identity) -> bool:
 
 def _with_what_stays(new: decl.Declaration, old: decl.Declaration) -> decl.Declaration:
     """An override keeps the words of what it replaces, unless it brings its own."""
-    staying = ["label", "was", "between"]
+    staying = ["label", "between"]
     if isinstance(new, decl.Stat) and new.label is None:
         staying.append("singular")
     if isinstance(new, decl.Rule) and isinstance(old, decl.Rule) and _use_of(new) == _use_of(old):
         staying += ["reads", "outcomes", "shows"]
     missing = [name for name in staying if hasattr(new, name) and not getattr(new, name)]
-    return replace(new, **{name: getattr(old, name) for name in missing if hasattr(old, name)})
+    kept = {name: getattr(old, name) for name in missing if hasattr(old, name)}
+    if former := getattr(old, "was", ()):
+        kept["was"] = tuple(dict.fromkeys(getattr(new, "was", ()) + former))
+    return replace(new, **kept)
 
 
 def _use_of(rule: decl.Rule) -> object:

@@ -1,5 +1,7 @@
 """Small working games for an author to start from."""
 
+import re
+import secrets
 from importlib.resources import files
 from pathlib import Path
 from typing import Literal
@@ -7,7 +9,14 @@ from typing import Literal
 
 def starter(kind: Literal["book", "fight"], title: str) -> str:
     text = (files(__package__) / f"{kind}.gb").read_text(encoding="utf-8")
-    return text.replace('"TITLE"', quoted(title))
+    return text.replace('game "TITLE"', headings(title))
+
+
+def headings(title: str) -> str:
+    """A new game's title, and an `id` that no other game is likely to have."""
+    words = "-".join(re.findall(r"\w+", title.casefold())[:4])
+    identity = f'id "{words}-{secrets.token_hex(3)}"'
+    return f"game {quoted(title)}\n{identity}  # Saved games know the book by this, so keep it."
 
 
 def title_for(file: Path) -> str:

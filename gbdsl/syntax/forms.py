@@ -85,6 +85,7 @@ STATEMENT_FORMS = {
     "worded": 'worded "Roll for damage.":',
     "picture": 'picture "map.png" "A map of the valley"',
     "let": "let total = 2d6",
+    "full": "full(stamina) += 2",
     "swap": "swap leader, trailer",
     "gain": "gain rope",
     "drop": "drop rope",

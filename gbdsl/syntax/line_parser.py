@@ -101,7 +101,7 @@ def _terminals(tokens: list[Token], index: int, choices: Container[str]) -> tupl
     if "d" in token.key:
         if "DICE" in choices and DICE_WORD.fullmatch(token.key):
             return ("DICE",) if token.key[0] != "d" else ("DICE", "NAME")
-        bracket = token.span.source.text[token.span.end : token.span.end + 1] in ("(", "（")
+        bracket = index + 1 < len(tokens) and tokens[index + 1].key == "("
         if "DICE_OF" in choices and bracket and DICE_OF.fullmatch(token.key):
             return ("DICE_OF",) if token.key != "d" else ("DICE_OF", "NAME")
 

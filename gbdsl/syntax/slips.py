@@ -17,7 +17,7 @@ class Slip(NamedTuple):
 
 
 # In a shape, each token is followed by a space. T is a text, N a number and D dice.
-ANYWHERE = "declaration statement row option"
+ANYWHERE = "declaration statement row option answer card"
 SLIPS = [
     Slip(ANYWHERE, r"(?:.* )?(/ [/*] )", "A comment starts with `#`.", "Type `#` in its place."),
     Slip(
@@ -111,6 +111,96 @@ SLIPS = [
         "Write it like `skill = 6`.",
     ),
     Slip(
+        "declaration",
+        r"(after stage )",
+        "A stage ends by jumping away, so nothing can come after it.",
+        "Write `before stage NEXT:`, or put a stage `between` this one and the next.",
+    ),
+    Slip(
+        "declaration",
+        r"(?:before|after) (\w+ ): ",
+        "Say what kind of thing the hook is for.",
+        "Write it like `after rule hit:` or `before stage rally:`.",
+    ),
+    Slip(
+        "declaration",
+        r"(?:before|after) \w+ \w+ (\( .*?\) )",
+        "A hook does not list the rule's parameters; it sees them as they are.",
+        "Leave the brackets out.",
+    ),
+    Slip(
+        "declaration",
+        r"(override )(?:when|before|after|guard) ",
+        "Hooks, guards and standing rules add up, so there is nothing to override.",
+        "Leave out `override`.",
+    ),
+    Slip(
+        "declaration",
+        r"((?:anytime|deck|group) (?:T )?): ",
+        "This needs a name of its own, before any title.",
+        'Write it like `anytime pack "Your pack":`, `deck weather:` or `group weapons: axe`.',
+    ),
+    Slip(
+        "declaration",
+        r"(at any time |any time )",
+        "Options that are always on offer are declared with `anytime`.",
+        'Write it like `anytime pack "Your pack":`.',
+    ),
+    Slip(
+        "statement",
+        r"(when ).*: ",
+        "`when` declares a standing rule, so it cannot stand inside a block.",
+        "Move it to the left margin. To test something just here, write `if`.",
+    ),
+    Slip(
+        ANYWHERE,
+        r"(?:.* )?(?:=|\+=|-=) (ask T )(?:$|;)",
+        "A question for a number must say which numbers may be given.",
+        'Write it like `let stake = ask "How many?" in 1..coins`.',
+    ),
+    Slip(
+        ANYWHERE,
+        r"(?:.* (?<!= ))?(ask T )in ",
+        "A question for a number stands by itself, after an `=`.",
+        'Write `let stake = ask "How many?" in 1..coins` first, and then use `stake`.',
+    ),
+    Slip(
+        ANYWHERE,
+        r"(?:.* )?(for \S+ (?:rounds?|fights?) )",
+        "A change lasts for some `turns`, or for one block.",
+        "Write `skill += 2 for 3 turns`, or put the fight under `with skill += 2:`.",
+    ),
+    Slip(
+        "option",
+        r".*T (?:once (?=cooldown)|if .* )(cooldown |once )",
+        "`once` or `cooldown` comes right after the label, and an option has only one of them.",
+        'Write it like `"Slam" cooldown 2 if hp > 5:`.',
+    ),
+    Slip(
+        "option",
+        r"! \w+ ([(<{]? ?\w+ in )",
+        "A move's number is named with `@`.",
+        'Write it like `!bid @stake in 1..coins "Bid {stake}":`.',
+    ),
+    Slip(
+        ANYWHERE,
+        r"(?:.*: )?(draw (?!from )\w+ )(?:$|;)",
+        "A card is drawn `from` its deck.",
+        "Write it like `draw from weather`.",
+    ),
+    Slip(
+        "statement",
+        r"(for )(?:each )?\w+ in ",
+        "A loop over a group starts with `each`.",
+        "Write it like `each crab in crabs:`.",
+    ),
+    Slip(
+        "card",
+        r"(N (?:- N )?)(?:T|:|->) ",
+        "A deck's row says how many cards it has.",
+        'Write it like `2 cards "A storm!"`.',
+    ),
+    Slip(
         "band",
         r"\w+ (?:T )?(N .*)",
         "A band's edges are written with words.",
@@ -118,7 +208,7 @@ SLIPS = [
     ),
     Slip(
         "declaration",
-        r"override (?!option |stat |bar |flag |item |role )(\w+ )(?:T )?[=:] ",
+        r"override (?!option |stat |bar |flag |item |role |hand )(\w+ )(?:T )?[=:] ",
         "Say what kind of thing is overridden.",
         "Give the whole line, as in `override option hp = 80` or `override value aim = 3`.",
     ),

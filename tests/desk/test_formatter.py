@@ -1,4 +1,5 @@
 import re
+from pathlib import Path
 
 import pytest
 from helpers import GAMES, run_gbdsl
@@ -6,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gbdsl.diagnostics import GameError
-from gbdsl.formatter import format_source
+from gbdsl.formatter import format_file, format_source
 from gbdsl.syntax import parse
 from gbdsl.syntax.parser import classified_tokens
 
@@ -77,6 +78,7 @@ change menu attacks:
   remove !kick
   add 7+ "Seven"
 """,
+    Path(__file__).with_name("every_construct.gb").read_text(encoding="utf-8"),
 ]
 
 
@@ -118,8 +120,10 @@ def retyped(draw, text):
 
 
 def respelled(token, random):
-    if token.type in ("NAME", "LABEL", "PROSE"):
+    if token.type in ("NAME", "LABEL", "PROSE") or (token.kind, token.type[:4]) == ("word", "DICE"):
         return token.text
+    if token.kind == "mark" and random.random() < 0.2:
+        return "".join(chr(ord(mark) + 0xFEE0) for mark in token.key)
     if token.kind == "text":
         return random.choice([token.text, f"“{token.text[1:-1]}”"])
     others = {"->": ["→", "–>"], "-": ["–", "−"], "-=": ["−="]}.get(token.key, [])
@@ -197,6 +201,16 @@ def test_check_names_the_untidy_files_and_changes_nothing(tmp_path):
 
     assert (run.returncode, run.stdout) == (1, "Would tidy untidy.gb\n")
     assert (tmp_path / "untidy.gb").read_text() == "flag  lucky"
+
+
+def test_a_read_only_file_is_left_alone(tmp_path):
+    file = tmp_path / "kept.gb"
+    file.write_text("flag  lucky")
+    file.chmod(0o444)
+
+    with pytest.raises(GameError, match="read-only"):
+        format_file(file)
+    assert file.read_text() == "flag  lucky"
 
 
 def test_a_broken_file_is_left_alone_and_the_rest_are_tidied(tmp_path):

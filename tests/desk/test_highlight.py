@@ -1,8 +1,8 @@
-import json
+import runpy
 from pathlib import Path
 
 import pytest
-from helpers import GAMES
+from helpers import GAMES, ROOT
 from hypothesis import given
 from hypothesis import strategies as st
 from pygments.token import Comment, Error, Generic, Keyword, Name, Number, Operator, String, Text
@@ -10,7 +10,7 @@ from pygments.token import Comment, Error, Generic, Keyword, Name, Number, Opera
 from gbdsl import highlight
 from gbdsl.syntax.parser import classified_tokens
 
-TEXTMATE = Path(__file__).parents[2] / "editors/vscode/syntaxes/gb.tmLanguage.json"
+EVERY_CONSTRUCT = Path(__file__).with_name("every_construct.gb")
 
 
 def kind_at(line, column):
@@ -24,6 +24,10 @@ def kind_at(line, column):
         ('STAGE 12a "The Gate":', "12a", Name.Label),
         ("item pass", "pass", Name.Variable),
         ("  pass", "pass", Keyword),
+        ("  if cards < 3: visit almanac", "cards", Name),
+        ("  if cards < 3: visit almanac", "almanac", Name.Label),
+        ("  gold ＝ 2d20kh", "2d20kh", Number),
+        ("stage 門：＞ 好", "好", Text),
         ("  pass += 1", "pass", Name),
         ("  if gold > 3 → χάρτης", "χάρτης", Name.Label),
         ("  roll 4d6kh3 + d6_bonus:", "4d6kh3", Number),
@@ -42,10 +46,10 @@ def test_a_word_is_coloured_by_where_it_stands(line, words, kind):
 def test_every_keyword_of_the_bundled_games_is_coloured_as_the_parser_reads_it():
     keywords = [
         token
-        for path in GAMES.rglob("*.gb")
+        for path in [*GAMES.rglob("*.gb"), EVERY_CONSTRUCT]
         for tokens in classified_tokens(path.read_text(encoding="utf-8"), path.name).values()
         for token in tokens
-        if token.kind == "word" and token.type not in ("NAME", "LABEL")
+        if token.kind == "word" and token.type not in ("NAME", "LABEL", "DICE", "DICE_OF")
     ]
     colours = (Keyword, Operator.Word, Name.Builtin, Name.Tag)
     plain = [
@@ -63,9 +67,6 @@ def test_half_typed_text_comes_back_whole(text):
     assert Error not in [kind for _, kind, _ in tokens]
 
 
-@pytest.mark.parametrize(
-    "group", ["PREFIXES", "DECLARERS", "HEADINGS", "BEFORE_A_LABEL", "STATEMENTS", "INNER_WORDS"]
-)
-def test_the_textmate_grammar_has_the_same_keywords(group):
-    pattern = getattr(highlight, group).replace(highlight.END, "").replace(highlight.GAP, r"\s+")
-    assert json.dumps(pattern)[1:-1] in TEXTMATE.read_text(encoding="utf-8")
+def test_the_textmate_grammar_is_made_from_todays_keywords():
+    maker = runpy.run_path(str(ROOT / "editors/vscode/make_grammar.py"))
+    assert maker["FILE"].read_text(encoding="utf-8") == maker["grammar_text"]()

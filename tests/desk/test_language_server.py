@@ -1,3 +1,6 @@
+import json
+import re
+import subprocess
 import sys
 
 import pytest
@@ -52,7 +55,7 @@ DEEP = "chapters/deep.gb"
 @pytest_lsp.fixture(
     scope="module",
     loop_scope="module",
-    config=pytest_lsp.ClientServerConfig([sys.executable, "-m", "gbdsl", "lsp"]),
+    config=pytest_lsp.ClientServerConfig([sys.executable, "-m", "gbdsl", "lsp", "--stdio"]),
 )
 async def client(lsp_client: pytest_lsp.LanguageClient):
     capabilities = pytest_lsp.client_capabilities("visual-studio-code")
@@ -219,13 +222,45 @@ async def test_rename_reaches_every_file_and_leaves_the_prose(editor, near, old,
         text = text.replace(old, new)
         for prose in ["} gold.", "coil of rope", "deep.gb"]:
             text = text.replace(prose.upper(), prose)
-        return text
+        # Only the first declaration says what it was called.
+        return re.sub(rf'(?m)^((?:stat|stage|item) {new}(?: ".*")?)', rf"\1 was {old}", text)
 
     assert texts == {
         "book.gb": expected(BOOK),
         DEEP: expected(CHAPTER),
         "rich.gb": expected(VARIANT),
     }
+
+
+async def test_former_names_pile_up_and_a_name_taken_back_is_no_longer_one(editor):
+    text = (
+        'game "A"\nstage hall "Hall" was gate, door:\n  visit hall\n  > {section hall}\n  win b\n'
+    )
+    await editor.type("a.gb", text)
+    assert await editor.renamed("a.gb", "stage ^hall", "door") == {
+        "a.gb": text.replace("hall", "door").replace("was gate, door", "was hall, gate")
+    }
+
+
+async def test_hooks_groups_and_small_edits_are_uses_of_their_names(editor):
+    editor.write("book.gb", BOOK + "group kit: rope\n")
+    variant = 'extends "book.gb"\ngame "B"\nbefore stage deep: gold += 1\n'
+    variant += "stage tea between mouth and deep: -> deep\nchange group kit:\n  override rope\n"
+    await editor.type("rich.gb", variant)
+
+    for near, old in [("before stage ^deep", "deep"), ("override ^rope", "rope")]:
+        texts = await editor.renamed("rich.gb", near, "new")
+        assert texts["rich.gb"] == variant.replace(old, "new")
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [("draw from ", {"fate"}), ("visit ", {"a"}), ("each x in ", {"kit"}), ("go ", {"back"})],
+)
+async def test_completion_knows_what_each_statement_takes(editor, line, words):
+    top = 'game "A"\nitem rope\ngroup kit: rope\ndeck fate:\n  1 card "X"\nstage a:\n  '
+    await editor.type("a.gb", f"{top}{line}\n")
+    assert await editor.completions("a.gb", f"  {line}^") == words
 
 
 async def test_a_local_is_renamed_only_in_its_own_stage(editor):
@@ -330,3 +365,16 @@ async def test_formatting_tidies_but_leaves_a_broken_file(editor):
 
     await editor.type("book.gb", "stat  = =")
     assert await editor.client.text_document_formatting_async(params) is None
+
+
+@pytest.mark.parametrize(("last_words", "code"), [(["shutdown", "exit"], 0), (["exit"], 1)])
+async def test_the_exit_code_says_whether_the_server_was_shut_down_first(last_words, code):
+    messages = [{"id": 0, "method": "initialize", "params": {"capabilities": {}}}]
+    messages += [{"method": w} | ({"id": 1} if w == "shutdown" else {}) for w in last_words]
+    bodies = [json.dumps({"jsonrpc": "2.0", **message}) for message in messages]
+    sent = "".join(f"Content-Length: {len(body)}\r\n\r\n{body}" for body in bodies)
+
+    command = [sys.executable, "-m", "gbdsl", "lsp"]
+    run = subprocess.run(command, input=sent.encode(), capture_output=True, timeout=60)
+
+    assert (run.returncode, run.stderr) == (code, b"")
