@@ -88,7 +88,7 @@ class _Gatherer:
 
     def _compare_with_base(self) -> None:
         merged, differences = self.merged, self.declarations.differences
-        merged.changes = [each for each in differences if each.action != "add" or each.entry]
+        merged.changes = self.declarations.replacements
         if merged.base_title is None or not self.root_bases:
             return
         merged.differences = [

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from gbdsl.diagnostics import Diagnostic
+from gbdsl.diagnostics import Diagnostic, Span
 from gbdsl.syntax import declarations as decl
 from gbdsl.syntax import nodes
 
@@ -22,8 +22,20 @@ class Difference:
     declaration: decl.Declaration
     entry: nodes.Row | nodes.Option | None = None
     replaced: decl.Declaration | nodes.Row | nodes.Option | None = None
-    # The file that does it.
-    by: str = ""
+
+
+@dataclass(frozen=True)
+class Replacement:
+    """What one `override`, `remove`, edit or `between` line does to a whole declaration."""
+
+    span: Span
+    replaced: decl.Declaration
+    # None if it was removed.
+    declaration: decl.Declaration | None
+
+    @property
+    def by(self) -> str:
+        return self.span.file
 
 
 @dataclass
@@ -37,7 +49,7 @@ class Merged:
     base_title: str | None = None
     differences: list[Difference] = field(default_factory=list)
     # Every override, removal and edit, by whichever file, in the order in which they were made.
-    changes: list[Difference] = field(default_factory=list)
+    changes: list[Replacement] = field(default_factory=list)
     # For each file's name, all the files that it extends or includes, at any remove.
     sees: dict[str, set[str]] = field(default_factory=dict)
     gather_base: Callable[[], "Merged"] | None = None

@@ -8,7 +8,7 @@ from typing import NamedTuple, cast
 from gbdsl.diagnostics import Diagnostic, GameError, Span, error
 from gbdsl.diagnostics.phrases import closest
 from gbdsl.sources import edits
-from gbdsl.sources.merged import Difference
+from gbdsl.sources.merged import Difference, Replacement
 from gbdsl.syntax import declarations as decl
 from gbdsl.syntax import nodes, tree
 
@@ -87,6 +87,7 @@ class Declarations:
         self.changes: dict[Identity, list[Change]] = {}
         # A file that is read later may still settle them.
         self.clashes: list[Clash] = []
+        self.replacements: list[Replacement] = []
         self.differences: list[Difference] = []
 
     def get(self, identity: Identity) -> decl.Declaration | None:
@@ -103,10 +104,16 @@ class Declarations:
         elif identity:
             self.duplicates.setdefault(identity, []).append(len(self.all))
         self.all.append(declared)
-        self.differences.append(Difference("add", declared, by=declared.span.file))
+        self.differences.append(Difference("add", declared))
 
     def put(self, identity: Identity, declared: decl.Declaration | None) -> None:
         self.all[self.places[identity]] = declared
+
+    def _replace(self, identity: Identity, new: decl.Declaration | None, span: Span) -> None:
+        old = self.get(identity)
+        assert old is not None
+        self.put(identity, new)
+        self.replacements.append(Replacement(span, old, new))
 
     def override(self, override: decl.Override) -> None:
         new, span = override.declaration, override.span
@@ -123,9 +130,9 @@ class Declarations:
         old = self._existing(identity, word_of(new), span, "override")
         self._claim(identity, Change(None, span))
         new = _with_what_stays(new, old)
-        self.put(identity, new)
+        self._replace(identity, new, span)
         self.places.setdefault(identity_of(new) or identity, self.places[identity])
-        self.differences.append(Difference("override", new, replaced=old, by=span.file))
+        self.differences.append(Difference("override", new, replaced=old))
 
     def remove(self, remove: decl.Remove) -> None:
         identity, file = (_space_of(remove.word), remove.name.key), remove.span.file
@@ -136,8 +143,8 @@ class Declarations:
         old = self._existing(identity, remove.word, remove.name.span, "remove")
         if self._claim(identity, Change(None, remove.span)):
             return
-        self.put(identity, None)
-        self.differences.append(Difference("remove", old, by=file))
+        self._replace(identity, None, remove.span)
+        self.differences.append(Difference("remove", old))
         for at, each in enumerate(self.all):
             if each and _leans_on(each, identity) and self.builds_on(file, each.span.file):
                 self.all[at] = None
@@ -168,15 +175,14 @@ class Declarations:
                 return
             edit = replace(edit, action="override" if edit.action == "add" else "add")
             new, found = edits.edited(old, change, edit)
-        self.put(identity, new)
+        self._replace(identity, new, edit.span)
 
-        file = edit.span.file
         entry = found if edit.action == "remove" else edit.entry
         if isinstance(entry, nodes.Row | nodes.Option):
             was = cast(nodes.Row | nodes.Option, found) if edit.action == "override" else None
-            self.differences.append(Difference(edit.action, new, entry, was, by=file))
+            self.differences.append(Difference(edit.action, new, entry, was))
         else:
-            self.differences.append(Difference("override", new, replaced=old, by=file))
+            self.differences.append(Difference("override", new, replaced=old))
 
     def send_through(self, stage: decl.Stage) -> None:
         """Make the jumps between two stages go to the stage that is declared between them."""
@@ -205,8 +211,8 @@ class Declarations:
             hint = f"Name the stage in which `-> {target.written}` is written."
             place = ((old.span, "declared here"),)
             raise GameError(error("bad-variant", source.span, message, hint, related=place))
-        self.put(("stage", last), new)
-        self.differences.append(Difference("override", new, replaced=old, by=stage.span.file))
+        self._replace(("stage", last), new, stage.span)
+        self.differences.append(Difference("override", new, replaced=old))
 
     def _existing(self, identity: Identity, word: str, span: Span, verb: str) -> decl.Declaration:
         space, name = identity

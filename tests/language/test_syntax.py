@@ -101,7 +101,8 @@ def test_double_zero_is_a_hundred_on_percentile_dice(dice, rows, last):
 
 
 def test_full_width_punctuation_reads_as_plain_but_stays_in_text():
-    wide = 'stat 金 ＝ 3，4  ＃ 註\nstage 門：\n  ＞ 好：{if 金＞2：多｜少}\n  if（金 ＞＝ 2）：金 ＋＝ 1；say "甲，乙"'
+    wide = "stat 金 ＝ 3，4  ＃ 註\nstage 門：\n  ＞ 好：{if 金＞2：多｜少}\n"
+    wide += '  if（金 ＞＝ 2）：金 ＋＝ 1；say "甲，乙"'
     plain = (
         'stat 金 = 3, 4\nstage 門:\n  > 好：{if 金>2:多|少}\n  if (金 >= 2): 金 += 1; say "甲，乙"'
     )
