@@ -7,6 +7,7 @@ add up to a score for each option, which is the log-odds of winning after it.
 import json
 import math
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -18,10 +19,10 @@ WEIGHT_UNIT = 1 / 256
 RANKS = 16
 # In secret, an option that scores this much less is picked e times less often.
 SECRET_TEMPERATURE = 0.06
-# Picking an option again in a situation that looks the same costs this, times the square of the
-# times that it was picked. If nothing at all has changed, that counts as many more times.
-REPEAT_COST = 1 / 2048
-FUTILE_REPEATS = 64
+# To get out of loops, picking an option again in a situation that looks the same has a cost. It
+# rises steeply to about 1 and then slowly, so that what is clearly best is still tried many times.
+REPEAT_COST = 1 / 512
+STEEP_REPEATS = 512
 FINEST_ROLL = 1_000_000
 
 # Gives a number from 1 to its argument.
@@ -36,7 +37,7 @@ class StrongPlayer:
 
     def __init__(self, skill: str) -> None:
         self._skill = json.loads(skill)
-        self._repeats: dict[object, tuple[int, object]] = {}
+        self._repeats: Counter[object] = Counter()
 
     def fits(self, play: Play) -> bool:
         """Whether it was learned for these settings. With others it plays less well."""
@@ -70,11 +71,12 @@ class StrongPlayer:
             return pick_by_weight(mix, roll)
 
         situation = id(policy), tuple(_all_places(policy, values))
-        moment = values, play.generator.state
-        times = [self._times_picked((situation, option), moment) for option in offered]
-        leanings = [score - REPEAT_COST * n * n for score, n in zip(scores, times, strict=True)]
+        leanings = [
+            score - _repeat_cost(self._repeats[situation, option])
+            for option, score in zip(offered, scores, strict=True)
+        ]
         best = leanings.index(max(leanings))
-        self._repeats[situation, offered[best]] = times[best] + 1, moment
+        self._repeats[situation, offered[best]] += 1
         return best
 
     def _policy(self, play: Play, seat: int) -> Any:
@@ -84,10 +86,6 @@ class StrongPlayer:
         keys += [" ".join([str(seat), "", *numbers[at:]]) for at in range(len(numbers))]
         choices = self._skill["choices"]
         return next((choices[key] for key in keys if key in choices), None)
-
-    def _times_picked(self, pick: object, moment: object) -> int:
-        times, last_moment = self._repeats.get(pick, (0, None))
-        return times + FUTILE_REPEATS * (last_moment == moment)
 
 
 class StrongAdviser:
@@ -115,6 +113,10 @@ def pick_by_weight(weights: Sequence[float], roll: ComputerDice) -> int:
         if left < 0:
             return position
     return len(weights) - 1
+
+
+def _repeat_cost(times: int) -> float:
+    return REPEAT_COST * min(times * times, STEEP_REPEATS + times)
 
 
 def _on_offer(play: Play, seat: int) -> list[int]:

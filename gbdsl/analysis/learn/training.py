@@ -146,6 +146,7 @@ class Training:
             picks=(trainer.LONGEST_GAME + 1) * trainer.PICK_FIELDS,
             pick_worths=(trainer.LONGEST_GAME + 1) * trainer.WORTH_FIELDS,
             pick_rows=trainer.MOST_ROWS,
+            recent_states=trainer.RECENT_STATES,
             returns=skilled.SEATS,
         )
         return machine

@@ -4,8 +4,8 @@
 const WEIGHT_UNIT = 1 / 256;
 const RANKS = 16;
 const SECRET_TEMPERATURE = 0.06;
-const REPEAT_COST = 1 / 2048;
-const FUTILE_REPEATS = 64;
+const REPEAT_COST = 1 / 512;
+const STEEP_REPEATS = 512;
 const FINEST_ROLL = 1000000;
 
 /**
@@ -58,11 +58,10 @@ class StrongPlayer {
       axes.map(([input, cuts]) => cutsReached(cuts, values[input])),
     );
     const situation = `${key}/${places}`;
-    const moment = `${values}/${play.generator.state}`;
-    const times = offered.map((option) => this.#timesPicked(`${situation}/${option}`, moment));
-    const leanings = scores.map((score, at) => score - REPEAT_COST * times[at] * times[at]);
+    const times = offered.map((option) => this.#repeats.get(`${situation}/${option}`) ?? 0);
+    const leanings = scores.map((score, at) => score - repeatCost(times[at]));
     const best = leanings.indexOf(Math.max(...leanings));
-    this.#repeats.set(`${situation}/${offered[best]}`, [times[best] + 1, moment]);
+    this.#repeats.set(`${situation}/${offered[best]}`, times[best] + 1);
     return best;
   }
 
@@ -75,11 +74,6 @@ class StrongPlayer {
     ];
     return keys.map((parts) => parts.join(" ")).find((key) => key in this.#skill.choices);
   }
-
-  #timesPicked(pick, moment) {
-    const [times, lastMoment] = this.#repeats.get(pick) ?? [0, null];
-    return times + (lastMoment === moment ? FUTILE_REPEATS : 0);
-  }
 }
 
 function pickByWeight(weights, roll) {
@@ -87,6 +81,10 @@ function pickByWeight(weights, roll) {
   let left = ((roll(FINEST_ROLL) - 0.5) / FINEST_ROLL) * total;
   const position = weights.findIndex((weight) => (left -= weight) < 0);
   return position < 0 ? weights.length - 1 : position;
+}
+
+function repeatCost(times) {
+  return REPEAT_COST * Math.min(times * times, STEEP_REPEATS + times);
 }
 
 function onOffer(play, seat) {

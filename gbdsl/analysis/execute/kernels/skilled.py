@@ -4,10 +4,10 @@
 """
 
 from gbdsl.analysis.execute.kernels import Floats, Floats32, Int32s, Int64s, inline
-from gbdsl.analysis.execute.kernels.dice import GOLDEN_GAMMA, fraction, generator, scrambled
+from gbdsl.analysis.execute.kernels.dice import GOLDEN_GAMMA, fraction, scrambled
 from gbdsl.analysis.execute.kernels.game import offered, slots
 from gbdsl.analysis.ir.blocks import DETAIL
-from gbdsl.runtime.strong import FUTILE_REPEATS, RANKS, REPEAT_COST, SECRET_TEMPERATURE
+from gbdsl.runtime.strong import RANKS, REPEAT_COST, SECRET_TEMPERATURE, STEEP_REPEATS
 
 # Seats, with nobody.
 SEATS = 9
@@ -30,9 +30,8 @@ POLICY_FIELDS = 10
 # An option that was picked in a situation is a record of these fields in `repeats`.
 STAMP = 0
 SITUATION = 1
-MOMENT = 2
-TIMES = 3
-REPEAT_FIELDS = 4
+TIMES = 2
+REPEAT_FIELDS = 3
 REMEMBERED = 4096
 
 # For each block and seat: where its record starts, or -1.
@@ -61,9 +60,8 @@ row_count = 0
 scores = Floats()
 leanings = Floats()
 rank_columns = Int32s()
-# Hashes: of the inputs' levels; and of their values and the state of the dice.
+# A hash of the inputs' levels.
 situation = 0
-moment = 0
 
 repeats = Int64s()
 stamp = 0
@@ -90,9 +88,8 @@ def policy_of(block: int) -> int:
 
 @inline
 def read_inputs(policy: int) -> None:
-    global situation, moment
+    global situation
     seen = policy
-    exact = generator
     first = policies[policy + FIRST_INPUT]
     for each in range(first, policies[policy + END_INPUT]):
         value = slots[input_slots[each]]
@@ -107,9 +104,7 @@ def read_inputs(policy: int) -> None:
 
         levels[each - first] = level
         seen = seen * GOLDEN_GAMMA + level
-        exact = exact * GOLDEN_GAMMA + value
     situation = scrambled(seen)
-    moment = exact
 
 
 @inline
@@ -183,11 +178,11 @@ def repeat_of(option: int) -> int:
 
 @inline
 def times_picked(option: int) -> int:
-    """In this situation and this game. If nothing has changed since, that counts as many more."""
+    """In this situation and this game."""
     at = repeat_of(option)
     if repeats[at + STAMP] != stamp or repeats[at + SITUATION] != situation:
         return 0
-    return repeats[at + TIMES] + FUTILE_REPEATS * int(repeats[at + MOMENT] == moment)
+    return repeats[at + TIMES]
 
 
 @inline
@@ -196,7 +191,6 @@ def remember_pick(option: int) -> None:
     repeats[at + TIMES] = times_picked(option) + 1
     repeats[at + STAMP] = stamp
     repeats[at + SITUATION] = situation
-    repeats[at + MOMENT] = moment
 
 
 def best_option(count: int) -> int:
@@ -204,7 +198,9 @@ def best_option(count: int) -> int:
     best = 0
     for index in range(count):
         times = times_picked(offered[index])
-        leanings[index] = scores[index] - REPEAT_COST * float(times * times)
+        leanings[index] = scores[index] - REPEAT_COST * float(
+            min(times * times, STEEP_REPEATS + times)
+        )
         if leanings[index] > leanings[best]:
             best = index
     return best

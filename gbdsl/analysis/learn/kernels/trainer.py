@@ -6,8 +6,15 @@ log-odds, so each update is a step of logistic regression, and AdaGrad sets its 
 
 from math import sqrt
 
-from gbdsl.analysis.execute.kernels import Floats, Floats32, Int32s, inline
-from gbdsl.analysis.execute.kernels.dice import below, fraction, start_stream
+from gbdsl.analysis.execute.kernels import Floats, Floats32, Int32s, Int64s, inline
+from gbdsl.analysis.execute.kernels.dice import (
+    GOLDEN_GAMMA,
+    below,
+    fraction,
+    generator,
+    scrambled,
+    start_stream,
+)
 from gbdsl.analysis.execute.kernels.game import HALT, offered, play, slots
 from gbdsl.analysis.execute.kernels.skilled import (
     BIASES_AT,
@@ -40,16 +47,17 @@ from gbdsl.analysis.learn.kernels.archive import (
     offer_to_cells,
     restore_a_cell,
 )
-from gbdsl.runtime.strong import FUTILE_REPEATS
 
 LONGEST_GAME = 2048
 MOST_ROWS = 1 << 18
 # A game that goes past either of these is taken never to end.
 MOST_IDLE_STEPS = 100_000
-MOST_REPEATS = 5 * FUTILE_REPEATS
+MOST_REPEATS = 400
 # Of two ways to win, the shorter is a little better, and going round in a circle is worse.
 DISCOUNT = 0.9998
-CIRCLE_DISCOUNT = 0.95
+CIRCLE_DISCOUNT = 0.97
+MOST_CIRCLES = 24
+RECENT_STATES = 1024
 # What follows a pick that scores this much below the best says little about earlier picks.
 WIDEST_GAP = 0.5
 SAMPLE_SHARE = 0.125
@@ -109,6 +117,12 @@ idle_steps = 0
 exploring = 0.0
 is_restart = 0
 is_too_long = 0
+
+# Hashes of states, each with the last time that the game's own dice were rolled before it.
+recent_states = Int64s()
+last_luck = 0
+generator_at_pick = 0
+circles = 0
 
 
 @inline
@@ -173,40 +187,52 @@ def secret_pick(count: int, at_random: bool) -> int:
     pick_worths[at + WORTH] = chance_of(scores[index])
     pick_worths[at + POLICY_WORTH] = mean
     pick_worths[at + TRACE] = 0.0 if at_random else trace_decay
-    pick_worths[at + COST] = DISCOUNT
     return index
 
 
 def open_pick(count: int, at_random: bool) -> int:
     """Answers HALT if play is only going round in circles."""
     at = pick_count * WORTH_FIELDS
-    most_times = 0
     best = best_option(count)
     index = below(count) if at_random else noisy_option(count)
     if leanings[best] != scores[best] and times_picked(offered[best]) > MOST_REPEATS:
         return HALT
-    for each in range(count):
-        if leanings[each] != scores[each]:
-            most_times = max(most_times, times_picked(offered[each]))
     remember_pick(offered[index])
 
     worth = chance_of(scores[index])
     pick_worths[at + WORTH] = worth
     pick_worths[at + POLICY_WORTH] = worth if index == best else chance_of(scores[best])
     pick_worths[at + TRACE] = trace_decay if leanings[best] - leanings[index] < WIDEST_GAP else 0.0
-    pick_worths[at + COST] = CIRCLE_DISCOUNT if most_times > FUTILE_REPEATS else DISCOUNT
     return index
 
 
+def has_come_round(block: int) -> bool:
+    """Whether play was in this very state before, and has rolled no dice since."""
+    global last_luck
+    if generator != generator_at_pick:
+        last_luck = generator
+    state = last_luck + block
+    for index in range(live_from[block], live_to[block]):
+        state = state * GOLDEN_GAMMA + slots[live_slots[index]]
+    at = scrambled(state) & (RECENT_STATES - 1)
+    was_here = recent_states[at] == state
+    recent_states[at] = state
+    return was_here
+
+
 def choose(block: int, count: int, marks: int) -> int:
-    global idle_steps, work, is_too_long
+    global idle_steps, work, is_too_long, circles, generator_at_pick
     if count == 1:
         return offered[0]
+
+    in_circle = has_come_round(block)
+    circles += int(in_circle)
+    pick_worths[pick_count * WORTH_FIELDS + COST] = CIRCLE_DISCOUNT if in_circle else DISCOUNT
 
     policy = policy_of(block)
     score_options(policy, count)
     inputs = policies[policy + END_INPUT] - policies[policy + FIRST_INPUT]
-    work += 40 + 4 * idle_steps + 2 * inputs + 4 * count + row_count * (8 + min(count, 64) // 2)
+    work += 40 + 4 * idle_steps + 3 * inputs + 4 * count + row_count * (8 + min(count, 64) // 2)
     idle_steps = 0
 
     # The first pick after a restart is often a random one: that is what it was made for.
@@ -224,10 +250,11 @@ def choose(block: int, count: int, marks: int) -> int:
         offer_to_cells(block, scores[index], archive_slots)
         work += live_to[block] - live_from[block] + 4 * min(archive_slots, inputs + 8)
 
-    if pick_count == LONGEST_GAME or rows_used + row_count > MOST_ROWS:
+    if pick_count == LONGEST_GAME or rows_used + row_count > MOST_ROWS or circles > MOST_CIRCLES:
         is_too_long = 1
         return HALT
     note_pick(policy, index)
+    generator_at_pick = generator
     return offered[index]
 
 
@@ -291,6 +318,7 @@ def learn_from_game(halted: int) -> None:
 
 def train_on_a_game() -> None:
     global games_played, work, pick_count, rows_used, idle_steps, exploring, is_restart, is_too_long
+    global circles
     start_stream(training_seed, games_played)
     games_played += 1
     forget_repeats()
@@ -298,6 +326,7 @@ def train_on_a_game() -> None:
     rows_used = 0
     idle_steps = 0
     is_too_long = 0
+    circles = 0
     # A long book is finished only with few random picks, and a short game needs many.
     exploring = random_share / float(1 << below(4))
 
