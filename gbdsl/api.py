@@ -5,10 +5,12 @@ from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from pathlib import Path
 
-from gbdsl.analysis.results import GAMES, MAX_STATES, Odds, Policy, Sample
+from gbdsl.analysis.results import GAMES, MAX_STATES, Odds, Sample, policies_in
 from gbdsl.balance.axes import Values
 from gbdsl.balance.measuring import Method
+from gbdsl.balance.setups import setup_of, with_picks
 from gbdsl.balance.sweeps import Sweep, sweep
+from gbdsl.balance.tuning import Tuning, tune
 from gbdsl.check import load, load_playable
 from gbdsl.diagnostics import Diagnostic, GameError
 from gbdsl.emit.python import game_class
@@ -16,7 +18,7 @@ from gbdsl.formatter import format_source
 from gbdsl.importers import import_book
 from gbdsl.lint import MAX_STATES as LINT_STATES
 from gbdsl.lint import lint_model
-from gbdsl.program import lower, settings_for, start_stage
+from gbdsl.program import lower
 from gbdsl.runtime.game import Game
 from gbdsl.runtime.rules import PlayError
 from gbdsl.runtime.values import SettingError
@@ -73,17 +75,22 @@ def exact_odds(
     file: File,
     *,
     options: Options = None,
+    picks: Options = None,
     start: str | None = None,
-    policy: Policy = "random",
+    policy: str = "random",
     max_states: int = MAX_STATES,
     allow_outside: bool = False,
 ) -> Odds:
     from gbdsl.analysis.solve import odds
 
-    _check_policy(policy)
+    shared, *others = policies_in(policy)
+    if others or shared == "skilled":
+        raise SettingError(
+            f"Exact odds are for `random` or `best` play, not `{policy}`. Use `simulate_game`."
+        )
     program = lower(load_playable(file, settings=options, start=start, allow_outside=allow_outside))
-    settings, first = settings_for(program, options), start_stage(program, start)
-    return odds.exact_odds(program, settings, first, policy=policy, max_states=max_states)
+    setup = setup_of(program, with_picks(options, picks), start)
+    return odds.exact_odds(*setup, policy=shared, max_states=max_states)
 
 
 def simulate_game(
@@ -92,18 +99,19 @@ def simulate_game(
     games: int = GAMES,
     seed: int | None = None,
     options: Options = None,
+    picks: Options = None,
     start: str | None = None,
-    policy: Policy = "random",
+    policy: str = "random",
     allow_outside: bool = False,
 ) -> Sample:
     from gbdsl.analysis.simulate import simulate
 
-    _check_policy(policy)
+    policies_in(policy)
     if games < 1:
         raise SettingError(f"At least one game must be played, not {games}.")
     program = lower(load_playable(file, settings=options, start=start, allow_outside=allow_outside))
-    settings, first = settings_for(program, options), start_stage(program, start)
-    return simulate(program, settings, first, games=games, seed=seed, policy=policy)
+    setup = setup_of(program, with_picks(options, picks), start)
+    return simulate(*setup, games=games, seed=seed, policy=policy)
 
 
 def sweep_odds(
@@ -111,18 +119,32 @@ def sweep_odds(
     vary: Mapping[str, Values],
     *,
     options: Options = None,
+    picks: Options = None,
     start: str | None = None,
-    policy: Policy = "random",
+    policy: str = "random",
     executor: Executor | None = None,
     allow_outside: bool = False,
 ) -> Sweep:
     """The odds for each combination of the values in `vary`; sampled where too large to solve."""
-    _check_policy(policy)
+    policies_in(policy)
     model = load_playable(file, settings=options, start=start, allow_outside=allow_outside)
-    method = Method(policy=policy)
-    return sweep(model, vary, settings=options, start=start, method=method, executor=executor)
+    given, method = with_picks(options, picks), Method(policy=policy)
+    return sweep(model, vary, settings=given, start=start, method=method, executor=executor)
 
 
-def _check_policy(policy: str) -> None:
-    if policy not in ("random", "best"):
-        raise SettingError(f"The policy is `random` or `best`, not `{policy}`.")
+def tune_game(
+    file: File,
+    vary: Mapping[str, Values],
+    *targets: str,
+    options: Options = None,
+    picks: Options = None,
+    start: str | None = None,
+    policy: str = "random",
+    allow_outside: bool = False,
+) -> Tuning:
+    """The values in `vary` that come nearest to a target such as "p1 wins 50%"."""
+    method = Method(policy=",".join(policies_in(policy)))
+    model = load_playable(file, settings=options, start=start, allow_outside=allow_outside)
+    return tune(
+        model, vary, targets, settings=with_picks(options, picks), start=start, method=method
+    )

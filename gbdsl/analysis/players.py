@@ -40,7 +40,7 @@ def players_for(
         players = Players(flatten(program, settings, start), policies)
     else:
         guide = Guide(solution.graph, solution.solver.weights())
-        players = Players(solution.graph.plan.flat, policies, guide)
+        players = Players(solution.graph.plan.flat, policies, guide, None, solution.reads_hidden())
     if "skilled" not in policies:
         return players
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, get_args
 
 from gbdsl.diagnostics import Span
+from gbdsl.diagnostics.phrases import listed
 from gbdsl.runtime.values import SettingError, suggestion
 
 Policy = Literal["random", "best", "skilled"]
@@ -28,6 +29,14 @@ def policies_in(written: str) -> tuple[Policy, ...]:
     return tuple(known[name] for name in names)
 
 
+def play_words(policy: str) -> str:
+    policies = policies_in(policy)
+    if len(policies) == 1:
+        return f"{policies[0]} play"
+    seats = [f"{each} play for p{seat}" for seat, each in enumerate(policies[:-1], 1)]
+    return listed([*seats, f"{policies[-1]} play from p{len(policies)} on"])
+
+
 class Place(NamedTuple):
     """A line of the source, with its words."""
 
@@ -38,6 +47,15 @@ class Place(NamedTuple):
     @classmethod
     def of(cls, site: Span) -> "Place":
         return cls(site.file, site.line, site.source.text.strip())
+
+
+def _hidden_caveats(names: tuple[str, ...]) -> list[str]:
+    if not names:
+        return []
+    return [
+        f"This play reads {listed([f'`{name}`' for name in names])}, which a real player could "
+        "not see. For picks that no one sees, use `choose secretly`."
+    ]
 
 
 @dataclass(frozen=True)
@@ -76,6 +94,10 @@ class Odds(Outcomes):
     error_bound: float
     # The `hidden` values that best play acts on.
     reads_hidden: tuple[str, ...] = ()
+
+    @property
+    def caveats(self) -> list[str]:
+        return _hidden_caveats(self.reads_hidden)
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -118,6 +140,16 @@ class Sample(Outcomes):
     # Whether some seat played by a learned policy, so that best play may do better.
     learned: bool = False
     reads_hidden: tuple[str, ...] = ()
+
+    @property
+    def caveats(self) -> list[str]:
+        """What a reader of these figures must be told."""
+        caveats = _hidden_caveats(self.reads_hidden)
+        if self.learned:
+            return ["Skilled play is learned, so best play may do better.", *caveats]
+        if "skilled" in policies_in(self.policy):
+            return ["Skilled play is learned, but in a game this small it is best play.", *caveats]
+        return caveats
 
     def length_at(self, share: float) -> int | None:
         """The length that this share of the games that ended did not pass: 0.5 is the median."""

@@ -9,9 +9,11 @@ from typing import Any
 from gbdsl.analysis.results import Progress
 from gbdsl.balance.figures import Figure, figures_of, method_of, result_json
 from gbdsl.balance.measuring import Method, Result, headed, measure
+from gbdsl.balance.setups import setup_of, setup_warnings
 from gbdsl.balance.spreadsheet import as_csv
 from gbdsl.check.model import Model
-from gbdsl.program import lower, settings_for, start_stage
+from gbdsl.diagnostics import Diagnostic, in_order
+from gbdsl.program import lower
 from gbdsl.runtime.values import SettingError, fold
 
 
@@ -20,6 +22,7 @@ class Comparison:
     titles: tuple[str, str]
     first: Result
     second: Result
+    warnings: tuple[Diagnostic, ...] = ()
 
     def difference(self, figure: Figure) -> float | None:
         """The second less the first; None if either is an infinite mean."""
@@ -41,6 +44,7 @@ class Comparison:
             "first": {"title": self.titles[0], **result_json(self.first)},
             "second": {"title": self.titles[1], **result_json(self.second)},
             "differences": differences,
+            "warnings": [each.as_json() for each in self.warnings],
         }
 
     def as_csv(self) -> str:
@@ -73,13 +77,14 @@ def compare(
     changed = {fold(name): value for name, value in (changes or {}).items()}
 
     # A wrong call is refused before any long work.
-    games = []
+    games, warnings = [], []
     for model, given in ((first, shared), (second, shared | changed)):
         program = lower(model)
         try:
-            games.append((program, settings_for(program, given), start_stage(program, start)))
+            games.append(setup_of(program, given, start))
         except SettingError as problem:
             raise SettingError(f"In {model.source.file}: {problem}") from None
+        warnings += setup_warnings(program, given, start)
 
     # The margin of a difference assumes that two samples share no luck.
     other_luck = replace(method, seed=method.seed + 1)
@@ -87,6 +92,7 @@ def compare(
         _titles(first, second, changed),
         measure(*games[0], method, headed("first game", progress)),
         measure(*games[1], other_luck, headed("second game", progress)),
+        tuple(in_order(warnings)),
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal, NamedTuple
 
-from gbdsl.analysis.results import Odds, Sample
+from gbdsl.analysis.results import Odds, Sample, play_words
 from gbdsl.balance.measuring import Result
 from gbdsl.balance.numbers import amount, percent
 from gbdsl.runtime.values import SettingError, fold_stage, suggestion
@@ -104,8 +104,13 @@ def method_of(result: Result) -> Literal["exact", "sampled"]:
 
 
 def how_found(results: Sequence[Result]) -> str:
-    """A sentence on how far the figures can be trusted."""
-    play = f"{results[0].policy} play"
+    """A few sentences on how far the figures can be trusted."""
+    caveats = dict.fromkeys(caveat for result in results for caveat in result.caveats)
+    return "\n".join([_how_sure(results), *caveats])
+
+
+def _how_sure(results: Sequence[Result]) -> str:
+    play = play_words(results[0].policy)
     samples = [result for result in results if isinstance(result, Sample)]
     if not samples:
         return f"Exact odds for {play}."

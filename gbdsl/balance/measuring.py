@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from gbdsl.analysis.results import GAMES, MAX_STATES, Odds, Policy, Progress, Sample
+from gbdsl.analysis.results import GAMES, MAX_STATES, Odds, Progress, Sample, policies_in
 from gbdsl.diagnostics import GameError
 from gbdsl.program.core import Program
 from gbdsl.runtime.values import Settings
@@ -14,7 +14,8 @@ Result = Odds | Sample
 class Method:
     """How odds are found. `games` and `seed` count only where they are sampled."""
 
-    policy: Policy = "random"
+    # As `--policy` takes it.
+    policy: str = "random"
     max_states: int = MAX_STATES
     games: int = GAMES
     # Fixed, so that two runs differ only where the game does.
@@ -32,19 +33,21 @@ def measure(
 ) -> Result:
     from gbdsl.analysis.solve.odds import exact_odds
 
-    if not method.sample:
+    # Only a policy that all seats share, and that is not learned, has exact odds.
+    policy, *others = policies_in(method.policy)
+    if not method.sample and not others and policy != "skilled":
         try:
             return exact_odds(
                 program,
                 settings,
                 start,
-                policy=method.policy,
+                policy=policy,
                 max_states=method.max_states,
                 progress=progress,
             )
         except GameError as problem:
             # Best play cannot be sampled before it is solved.
-            if not is_too_large(problem) or method.policy == "best":
+            if not is_too_large(problem) or policy == "best":
                 raise
     return sample(program, settings, start, method, progress)
 

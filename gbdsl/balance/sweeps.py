@@ -8,15 +8,16 @@ from math import prod
 from typing import Any, NamedTuple
 
 from gbdsl.analysis.results import Progress, Sample
-from gbdsl.balance.axes import MOST_CELLS, Axis, Values, axis_of, too_many_cells
+from gbdsl.balance.axes import MOST_CELLS, Axis, Values, axes_of, too_many_cells
 from gbdsl.balance.figures import Figure, figures_of, method_of, result_json
 from gbdsl.balance.measuring import Method, Result, headed, measure
+from gbdsl.balance.setups import Given, Setup, setup_of, setup_warnings
 from gbdsl.balance.spreadsheet import as_csv
 from gbdsl.check.model import Model
-from gbdsl.diagnostics import GameError
-from gbdsl.program import lower, settings_for, start_stage
+from gbdsl.diagnostics import Diagnostic, GameError
+from gbdsl.program import lower
 from gbdsl.program.core import Program
-from gbdsl.runtime.values import SettingError, Settings, fold
+from gbdsl.runtime.values import SettingError
 
 
 class Cell(NamedTuple):
@@ -30,6 +31,7 @@ class Sweep:
     axes: tuple[Axis, ...]
     # In the order of nested loops over the axes, the last one innermost.
     cells: tuple[Cell, ...]
+    warnings: tuple[Diagnostic, ...] = ()
 
     @property
     def results(self) -> list[Result]:
@@ -56,6 +58,7 @@ class Sweep:
             "cells": [
                 {"settings": cell.settings, **result_json(cell.result)} for cell in self.cells
             ],
+            "warnings": [each.as_json() for each in self.warnings],
         }
 
     def as_csv(self, figures: Sequence[Figure] = ()) -> str:
@@ -72,9 +75,7 @@ class Sweep:
 class Task(NamedTuple):
     """One cell's work. It holds all that it needs, so that it can be sent to another machine."""
 
-    program: Program
-    settings: Settings
-    start: str
+    setup: Setup
     method: Method
     label: str
 
@@ -83,47 +84,34 @@ def sweep(
     model: Model,
     vary: Mapping[str, Values],
     *,
-    settings: Mapping[str, object] | None = None,
+    settings: Given | None = None,
     start: str | None = None,
     method: Method | None = None,
     executor: Executor | None = None,
     progress: Progress | None = None,
 ) -> Sweep:
-    """The odds for each combination of the values in `vary`, with `settings` held fixed."""
+    """The odds for each combination of the values in `vary`, with the settings and picks fixed."""
     program = lower(model)
     fixed = dict(settings or {})
-    axes = _axes(program, vary, fixed)
+    if not vary:
+        raise SettingError("A sweep needs something to vary, as in `hp=20..100:20`.")
+    axes = axes_of(program, vary, fixed)
+    if prod(len(axis.values) for axis in axes) > MOST_CELLS:
+        raise too_many_cells()
     names = [axis.name for axis in axes]
     cells = [dict(zip(names, each, strict=True)) for each in product(*(a.values for a in axes))]
 
-    stage = start_stage(program, start)
-    tasks = [
-        Task(program, settings_for(program, fixed | cell), stage, method or Method(), _label(cell))
-        for cell in cells
-    ]
+    tasks = [task_for(program, fixed, cell, start, method or Method()) for cell in cells]
     results = _run_all(tasks, executor, progress)
-    return Sweep(program.title, axes, tuple(map(Cell, cells, results)))
+    warnings = tuple(setup_warnings(program, [*fixed, *names], start))
+    return Sweep(program.title, axes, tuple(map(Cell, cells, results)), warnings)
 
 
-def _axes(
-    program: Program, vary: Mapping[str, Values], fixed: Mapping[str, object]
-) -> tuple[Axis, ...]:
-    if not vary:
-        raise SettingError("A sweep needs something to vary, as in `hp=20..100:20`.")
-    axes = tuple(axis_of(program, name, values) for name, values in vary.items())
-
-    taken = {fold(name.strip()) for name in fixed}
-    for axis in axes:
-        if axis.name in taken:
-            raise SettingError(f"`{axis.name}` is given twice. Either set it or vary it, once.")
-        taken.add(axis.name)
-    if prod(len(axis.values) for axis in axes) > MOST_CELLS:
-        raise too_many_cells()
-    return axes
-
-
-def _label(cell: Mapping[str, str]) -> str:
-    return ", ".join(f"{name}={value}" for name, value in cell.items())
+def task_for(
+    program: Program, fixed: Given, cell: Mapping[str, str], start: str | None, method: Method
+) -> Task:
+    label = ", ".join(f"{name}={value}" for name, value in cell.items())
+    return Task(setup_of(program, {**fixed, **cell}, start), method, label)
 
 
 def _run_all(
@@ -161,7 +149,7 @@ def _run_all(
 
 def run_task(task: Task, progress: Progress | None = None) -> Result:
     try:
-        return measure(task.program, task.settings, task.start, task.method, progress)
+        return measure(*task.setup, task.method, progress)
     except GameError as problem:
         faults = [
             replace(fault, message=f"With {task.label}: {fault.message}")

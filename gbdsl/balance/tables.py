@@ -1,4 +1,4 @@
-"""Sweeps and comparisons as tables of words, for the terminal and for the report."""
+"""Sweeps, comparisons and tunings as tables of words, for the terminal and for the report."""
 
 from collections.abc import Sequence
 from statistics import fmean
@@ -8,9 +8,11 @@ from gbdsl.balance.figures import Figure, figures_of, method_of
 from gbdsl.balance.measuring import Result
 from gbdsl.balance.numbers import points
 from gbdsl.balance.sweeps import Cell, Sweep
+from gbdsl.balance.tuning import Tuning
 
 # The first row holds the headings, and the first column the name of each row.
 Rows = list[list[str]]
+MOST_TUNINGS_SHOWN = 7
 
 
 def sweep_rows(sweep: Sweep, figures: Sequence[Figure] = ()) -> Rows:
@@ -51,6 +53,19 @@ def comparison_rows(comparison: Comparison) -> Rows:
         entries = [_entry(figure, side, _is_mixed(sides)) for side in sides]
         rows.append([figure.label, *entries, _difference(comparison, figure)])
     return rows
+
+
+def tuning_rows(tuning: Tuning) -> Rows:
+    """The settings that came nearest, in the order of their values."""
+
+    def distance(cell: Cell) -> float:
+        errors = (abs(target.error(cell.result)) for target in tuning.targets)
+        return -1.0 if cell is tuning.nearest else sum(errors)
+
+    shown = sorted(tuning.tried, key=distance)[:MOST_TUNINGS_SHOWN]
+    cells = tuple(cell for cell in tuning.tried if any(cell is each for each in shown))
+    figures = [target.figure for target in tuning.targets]
+    return sweep_rows(Sweep(tuning.title, tuning.axes, cells), figures)
 
 
 def _difference(comparison: Comparison, figure: Figure) -> str:

@@ -1,4 +1,4 @@
-"""The flags and the output that `sweep`, `compare` and `report` share."""
+"""The flags and the output that `sweep`, `compare`, `tune` and `report` share."""
 
 import functools
 import os
@@ -7,9 +7,9 @@ from typing import Any
 
 import click
 
-from gbdsl.analysis.results import GAMES, MAX_STATES, Policy
+from gbdsl.analysis.results import GAMES, MAX_STATES
 from gbdsl.balance.measuring import Method
-from gbdsl.cli.common import budget_option, policy_option
+from gbdsl.cli.common import budget_option, seat_policy_option
 
 
 def _read_axes(
@@ -30,7 +30,8 @@ vary_option = click.option(
     multiple=True,
     metavar="NAME[=VALUES]",
     callback=_read_axes,
-    help="A setting and its values: hp=20..100:20, badge=red,blue, or a bare name for all.",
+    help="A setting and its values: hp=20..100:20, badge=red,blue, or a bare name for all. "
+    "p1@STAGE tries each option that p1 has there.",
 )
 csv_option = click.option("--csv", "as_csv", is_flag=True, help="Print CSV, for a spreadsheet.")
 
@@ -38,7 +39,7 @@ csv_option = click.option("--csv", "as_csv", is_flag=True, help="Print CSV, for 
 def method_options(command: Callable[..., None]) -> Callable[..., None]:
     """Gives the command a `method`."""
 
-    @policy_option("How players choose.")
+    @seat_policy_option
     @budget_option(MAX_STATES, "Past this many states, odds are sampled.")
     @click.option("--sample", is_flag=True, help="Sample without trying for exact odds first.")
     @click.option(
@@ -58,7 +59,7 @@ def method_options(command: Callable[..., None]) -> Callable[..., None]:
     )
     @functools.wraps(command)
     def with_method(
-        policy: Policy, max_states: int, sample: bool, games: int, seed: int, **others: Any
+        policy: str, max_states: int, sample: bool, games: int, seed: int, **others: Any
     ) -> None:
         method = Method(policy=policy, max_states=max_states, sample=sample, games=games, seed=seed)
         command(method=method, **others)

@@ -25,6 +25,30 @@ def read_settings(_: click.Context, __: click.Parameter, given: tuple[str, ...])
     return settings
 
 
+def _read_picks(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    picks = {}
+    for each in given:
+        seat, equals, option = (part.strip() for part in each.partition("="))
+        if not equals:
+            raise click.BadParameter(f"write it as SEAT=OPTION, such as p1={each}.")
+        if seat in picks:
+            raise click.BadParameter(
+                f"say where each of {seat}'s picks is made: SEAT@STAGE=OPTION."
+            )
+        picks[seat] = option
+    return picks
+
+
+def _read_policies(_: click.Context, __: click.Parameter, given: str) -> str:
+    from gbdsl.analysis.results import policies_in
+    from gbdsl.runtime.values import SettingError
+
+    try:
+        return ",".join(policies_in(given))
+    except SettingError as problem:
+        raise click.BadParameter(str(problem)) from None
+
+
 set_option = click.option(
     "--set",
     "settings",
@@ -33,11 +57,27 @@ set_option = click.option(
     callback=read_settings,
     help="Change an option or a starting value. May be given many times.",
 )
+pick_option = click.option(
+    "--pick",
+    "picks",
+    multiple=True,
+    metavar="SEAT[@STAGE]=OPTION",
+    callback=_read_picks,
+    help="Make a seat take this option whenever it is on offer. May be given many times.",
+)
 start_option = click.option("--start", metavar="STAGE", help="Start at this stage.")
 outside_option = click.option(
     "--allow-outside",
     is_flag=True,
     help="Allow includes and pictures from outside the book's folder.",
+)
+seat_policy_option = click.option(
+    "--policy",
+    default="random",
+    show_default=True,
+    metavar="random|skilled|best",
+    callback=_read_policies,
+    help="How players choose. Give one for each seat as in skilled,best; the last repeats.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 

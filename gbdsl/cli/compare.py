@@ -5,16 +5,19 @@ import click
 from gbdsl.balance.comparisons import compare
 from gbdsl.balance.figures import how_found
 from gbdsl.balance.measuring import Method
+from gbdsl.balance.setups import with_picks
 from gbdsl.balance.tables import comparison_rows
 from gbdsl.check import load_playable
 from gbdsl.cli.balance import csv_option, method_options, print_table, refuse_both_formats
 from gbdsl.cli.common import (
     json_option,
     outside_option,
+    pick_option,
     print_json,
     progress,
     read_settings,
     set_option,
+    show,
     start_option,
 )
 
@@ -31,6 +34,7 @@ from gbdsl.cli.common import (
     help="Like --set, but for the second game alone.",
 )
 @set_option
+@pick_option
 @start_option
 @method_options
 @json_option
@@ -41,6 +45,7 @@ def command(
     variant: str | None,
     changes: dict[str, str],
     settings: dict[str, str],
+    picks: dict[str, str],
     start: str | None,
     method: Method,
     as_json: bool,
@@ -65,13 +70,14 @@ def command(
         found = compare(
             first,
             second,
-            settings=settings,
+            settings=with_picks(settings, picks),
             changes=changes,
             start=start,
             method=method,
             progress=tell,
         )
 
+    show(found.warnings)
     if as_json:
         print_json(found.as_json())
     elif as_csv:

@@ -4,22 +4,23 @@ from collections import Counter
 
 import click
 
-from gbdsl.analysis.results import GAMES, Policy, Sample
+from gbdsl.analysis.results import GAMES, Sample, play_words
 from gbdsl.cli.common import (
     json_option,
     outside_option,
+    pick_option,
     print_json,
     progress,
+    seat_policy_option,
     set_option,
+    show,
     start_option,
 )
 from gbdsl.cli.odds import (
-    POLICY_WORDS,
     bar,
     max_states_option,
     mean_length,
     percent,
-    play_option,
     share_tables,
     visit_table,
 )
@@ -43,8 +44,9 @@ WIDEST_ROW = 60
     help="How many games to play.",
 )
 @click.option("--seed", type=int, metavar="N", help="The same seed gives the same result.")
-@play_option
+@seat_policy_option
 @set_option
+@pick_option
 @start_option
 @click.option(
     "-j",
@@ -61,8 +63,9 @@ def command(
     file: str,
     games: int,
     seed: int | None,
-    policy: Policy,
+    policy: str,
     settings: dict[str, str],
+    picks: dict[str, str],
     start: str | None,
     threads: int | None,
     max_states: int,
@@ -71,17 +74,18 @@ def command(
 ) -> None:
     """Estimate the odds by playing many games. This works at any size."""
     from gbdsl.analysis.simulate import simulate
+    from gbdsl.balance.setups import setup_of, setup_warnings, with_picks
     from gbdsl.check import load_playable
-    from gbdsl.program import lower, settings_for, start_stage
+    from gbdsl.program import lower
 
     program = lower(
         load_playable(file, settings=settings, start=start, allow_outside=allow_outside)
     )
+    setup = setup_of(program, with_picks(settings, picks), start)
+    warnings = setup_warnings(program, settings, start)
     with progress("Playing") as tell:
         sample = simulate(
-            program,
-            settings_for(program, settings),
-            start_stage(program, start),
+            *setup,
             games=games,
             seed=seed,
             policy=policy,
@@ -90,8 +94,9 @@ def command(
             progress=tell,
         )
 
+    show(warnings)
     if as_json:
-        print_json(sample.as_json())
+        print_json({**sample.as_json(), "warnings": [each.as_json() for each in warnings]})
     else:
         click.echo(describe(program.title, sample))
 
@@ -106,7 +111,7 @@ def describe(title: str, sample: Sample) -> str:
         low, high = intervals[table][name]
         return f"  ({low:>7.2%} to {high:>7.2%})"
 
-    play = f"{counted(sample.games, 'game')} of {POLICY_WORDS[sample.policy]}"
+    play = f"{counted(sample.games, 'game')} of {play_words(sample.policy)}"
     parts = [
         f"{title}: {play}, seed {sample.seed}",
         *share_tables(sample, {CUT_OFF: sample.cut_off} if sample.cut_off else {}, margin),
@@ -114,7 +119,7 @@ def describe(title: str, sample: Sample) -> str:
         length_table(sample),
         mean_length(sample),
         unseen(sample),
-        "The ranges in brackets are 95% confidence intervals.",
+        "\n".join(["The ranges in brackets are 95% confidence intervals.", *sample.caveats]),
     ]
     return "\n\n".join(part for part in parts if part)
 

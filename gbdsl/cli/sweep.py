@@ -6,6 +6,7 @@ import click
 
 from gbdsl.balance.figures import Figure, figure_named, how_found
 from gbdsl.balance.measuring import Method
+from gbdsl.balance.setups import with_picks
 from gbdsl.balance.sweeps import Sweep, sweep
 from gbdsl.balance.tables import grid_rows, sweep_rows
 from gbdsl.balance.workers import worker_processes
@@ -20,9 +21,11 @@ from gbdsl.cli.balance import (
 from gbdsl.cli.common import (
     json_option,
     outside_option,
+    pick_option,
     print_json,
     progress,
     set_option,
+    show,
     start_option,
 )
 
@@ -38,6 +41,7 @@ from gbdsl.cli.common import (
     help="Show only this: a seat, an ending, a stage, or mean_stages. May be given many times.",
 )
 @set_option
+@pick_option
 @start_option
 @method_options
 @click.option(
@@ -55,6 +59,7 @@ def command(
     vary: dict[str, str | None],
     shown: tuple[str, ...],
     settings: dict[str, str],
+    picks: dict[str, str],
     start: str | None,
     method: Method,
     jobs: int,
@@ -66,7 +71,7 @@ def command(
 
     \b
     gbdsl sweep pig --vary goal=10..30:10
-    gbdsl sweep grand_melee --vary p1.champion --vary p2.champion --start clash
+    gbdsl sweep grand_melee --vary p1@select --vary p2@select
     """
     refuse_both_formats(as_json, as_csv)
     if not vary:
@@ -80,13 +85,14 @@ def command(
         found = sweep(
             model,
             vary,
-            settings=settings,
+            settings=with_picks(settings, picks),
             start=start,
             method=method,
             executor=executor,
             progress=tell,
         )
 
+    show(found.warnings)
     if as_json:
         print_json(found.as_json())
     elif as_csv:
@@ -107,6 +113,4 @@ def _print_sweep(found: Sweep, figures: list[Figure]) -> None:
 
     first, *others = found.results
     if others and all(other == first for other in others):
-        click.echo(
-            "Nothing changes. If the game itself sets this value, use --start to begin later."
-        )
+        click.echo("Nothing changes.")

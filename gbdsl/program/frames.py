@@ -47,7 +47,7 @@ def _add_frames(routine: core.Routine, choosing: set[str], frames: dict[Waiting,
     for at, statement in enumerate(statements):
         for variable in _locals_set(statement):
             first_set.setdefault(variable, at)
-        last_read.update(dict.fromkeys(_locals_read(statement), at))
+        last_read.update(dict.fromkeys(variables_read(statement), at))
 
     # What is set before a loop and read in it is read again on the next pass.
     for at, statement in enumerate(statements):
@@ -93,16 +93,18 @@ def _locals_set(statement: core.Statement) -> list[core.Variable]:
     return [each for each in variables if each.scope == "local"]
 
 
-def _locals_read(statement: core.Statement) -> Iterator[core.Variable]:
-    """Leaves out the blocks inside the statement."""
-    waiting: list[object] = [getattr(statement, each.name) for each in fields(statement)]
+def variables_read(whole: core.Statement | core.Expr) -> Iterator[core.Variable]:
+    """Leaves out the blocks inside a statement, and what only its texts show."""
+    waiting: list[object] = [whole]
+    if not isinstance(whole, core.Expr):
+        waiting = [getattr(whole, each.name) for each in fields(whole)]
     while waiting:
         part = waiting.pop()
-        if isinstance(part, core.Read) and part.variable.scope == "local":
+        if isinstance(part, core.Read):
             yield part.variable
-        elif isinstance(part, tuple):
+        if isinstance(part, tuple):
             waiting += part
-        elif isinstance(part, core.Expr | core.Offer | core.SecretPick):
+        elif isinstance(part, core.SecretPick):
+            waiting += [part.takes_part, part.choose.offers]
+        elif isinstance(part, core.Expr | core.Offer):
             waiting += [getattr(part, each.name) for each in fields(part)]
-        elif isinstance(part, core.Choose) and isinstance(statement, core.ChooseSecretly):
-            waiting += part.offers

@@ -6,7 +6,7 @@ from typing import Any
 from gbdsl.analysis.execute.skill import ChoicePolicy, Skill, choice_at, columns_of, in_units
 from gbdsl.analysis.ir.blocks import Choose
 from gbdsl.analysis.ir.plan import Plan
-from gbdsl.analysis.learn.inputs import Input, inputs_at
+from gbdsl.analysis.learn.inputs import Input, frames_at, inputs_at
 from gbdsl.program.frames import frames_of
 from gbdsl.runtime.values import Settings
 
@@ -17,7 +17,7 @@ def exported(plan: Plan, settings: Settings, skill: Skill) -> str:
     choices = {}
     for policy in skill:
         choice = choice_at(plan.flat, policy.block)
-        numbers = [frames[each].number for each in (*choice.calls, choice.statement)]
+        numbers = [frame.number for frame in frames_at(choice, frames)]
         key = " ".join(map(str, [policy.seat, choice.stage, *numbers]))
         # Biases stay at 0 only where training never came.
         if policy.biases.any():

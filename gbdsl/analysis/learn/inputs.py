@@ -5,7 +5,7 @@ from typing import Literal
 from gbdsl.analysis.ir.blocks import Choose, Flat
 from gbdsl.analysis.ir.plan import Plan
 from gbdsl.analysis.ir.slot_sets import slots_in
-from gbdsl.program.frames import Frame, frames_of
+from gbdsl.program.frames import Frame, Waiting, frames_of
 
 # A variable's name and seat, or 0 if it is shared; a stage and 0; or a frame's number and the
 # place among its locals.
@@ -20,13 +20,18 @@ def inputs_at(plan: Plan) -> dict[int, dict[int, Input]]:
     for block, kept in plan.kept.items():
         choice = kept.event
         if isinstance(choice, Choose) and len(choice.conditions) > 1:
-            own = _locals_of(choice, [frames[each] for each in (*choice.calls, choice.statement)])
+            own = _locals_of(choice, frames_at(choice, frames))
             inputs[block] = {
                 slot: named
                 for slot in slots_in(kept.live & ~choice.unseen)
                 if (named := lasting.get(slot) or own.get(slot))
             }
     return inputs
+
+
+def frames_at(choice: Choose, frames: dict[Waiting, Frame]) -> list[Frame]:
+    """Outermost first."""
+    return [*(frames[call] for call in choice.calls), frames[choice.statement]]
 
 
 def _lasting_inputs(flat: Flat, seats: int) -> dict[int, Input]:

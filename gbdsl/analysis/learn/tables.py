@@ -94,8 +94,8 @@ def _importance(policy: ChoicePolicy, varied: dict[int, Values]) -> NDArray[np.f
             slot, cuts = table.axes[0]
             met = table.weights[np.searchsorted(cuts, varied[slot], "right")].astype(float)
             spread[slot] += float(met.std(axis=0).sum())
-    importance = np.array(list(spread.values())) ** 1.5
-    return importance + 0.01 * importance.mean() + 1e-9
+    importance: NDArray[np.float64] = np.array(list(spread.values())) ** 1.5
+    return importance + 0.01 * float(importance.mean()) + 1e-9
 
 
 def _axes(values: dict[int, Values], rows: float, luck: np.random.Generator) -> tuple[Axis, ...]:

@@ -79,7 +79,7 @@ def train(plan: Plan, teams: dict[int, int], work: int, progress: Progress | Non
     if training.skill:
         training.run(work, progress)
     for weights in all_weights(training.skill):
-        weights.flat = from_units(in_units(weights))
+        weights.flat[:] = from_units(in_units(weights))
     return training.skill
 
 
@@ -169,7 +169,7 @@ class Training:
         learned, squares = machine.view("weights"), machine.view("squares")
         at = 0
         for weights in all_weights(self.skill):
-            weights.flat = learned[at : at + weights.size]
+            weights.flat[:] = learned[at : at + weights.size]
             self.squares[id(weights)] = squares[at : at + weights.size].copy()
             at += weights.size
 
