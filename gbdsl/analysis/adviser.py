@@ -1,19 +1,20 @@
-"""Tells a player, or the computer, what each option is worth with best play from there on."""
+"""Advises a player, or plays for the computer: by best play where it fits, else skilled play."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
 from gbdsl.analysis.execute.playthrough import Follower
-from gbdsl.analysis.ir.blocks import Choose
+from gbdsl.analysis.ir.blocks import DETAIL, Choose
+from gbdsl.analysis.learn.policies import strong_player
 from gbdsl.analysis.results import MAX_STATES, Progress
 from gbdsl.analysis.solve.solution import Solution
 from gbdsl.diagnostics import GameError
 from gbdsl.program import core
+from gbdsl.runtime.game import Game
+from gbdsl.runtime.strong import ComputerDice, StrongAdviser, pick_by_weight
 from gbdsl.runtime.values import Settings
-
-if TYPE_CHECKING:
-    from gbdsl.runtime.game import Game
 
 
 def adviser_for(
@@ -23,41 +24,72 @@ def adviser_for(
     *,
     max_states: int = MAX_STATES,
     progress: Progress | None = None,
-) -> "Adviser | None":
-    """None if the game is too large, has more than two sides, or can reach a play error."""
+) -> "BestAdviser | StrongAdviser":
+    """It learns if the game is too large, has more than two sides, or can reach a play error."""
     try:
-        return Adviser(Solution(program, settings, start, "best", max_states, progress), settings)
+        solution = Solution(program, settings, start, "best", max_states, progress)
+        return BestAdviser(solution, settings, start)
     except GameError:
-        return None
+        pass
+    # Outside the handler, whose traceback would keep the explored states in memory.
+    return StrongAdviser(strong_player(program, settings, start, progress=progress))
 
 
-class Adviser:
-    """Its answers are None for a game that is over, or was set up in another way."""
+class BestAdviser:
+    """Its answers are about `game.play.menus[seat]`, and None if that seat has no choice to make.
 
-    def __init__(self, solved: Solution, settings: Settings) -> None:
-        self._graph = solved.graph
+    A save from another edition can hold a state that play cannot reach. There it learns instead.
+    """
+
+    def __init__(self, solution: Solution, settings: Settings, start: str) -> None:
+        # Of its last answer.
+        self.policy = "best"
+        self._graph = solution.graph
         self._settings = settings
-        self._nodes, edges = solved.choice_edges()
-        self._chances = solved.chances_after(self._nodes, edges)
-        self._is_best = solved.solver.weights()[edges] > 0
+        self._start = start
+        self._nodes, edges = solution.choice_edges()
+        self._chances = solution.chances_after(self._nodes, edges)
+        self._weights = np.maximum(solution.solver.weights()[edges], 0.0)
 
-    def __call__(self, game: "Game") -> list[float] | None:
-        """For each of `game.choices`, the chooser's chance to win after picking it."""
-        options = self._options_in(game)
-        return None if options is None else self._chances[options].tolist()
+    def __call__(self, game: Game, seat: int) -> Sequence[float] | None:
+        if seat not in game.play.menus:
+            return None
+        options = self._options_of(game, seat)
+        return self._learned(game, seat) if options is None else self._chances[options].tolist()
 
-    def best(self, game: "Game") -> list[int] | None:
-        """The best of `game.choices`. Always taking the same one of them may stall for ever."""
-        options = self._options_in(game)
-        return None if options is None else np.flatnonzero(self._is_best[options]).tolist()
+    def pick(self, game: Game, seat: int, roll: ComputerDice) -> int | None:
+        """It takes turns among the best: always taking the same one of them may stall for ever."""
+        if seat not in game.play.menus:
+            return None
+        options = self._options_of(game, seat)
+        if options is None:
+            return self._learned.pick(game, seat, roll)
+        if game.play.secret_offers:
+            return pick_by_weight(self._weights[options].tolist(), roll)
+        best = np.flatnonzero(self._weights[options])
+        return int(best[roll(len(best)) - 1])
 
-    def _options_in(self, game: "Game") -> slice | None:
+    def fits(self, game: Game) -> bool:
+        return game.play.settings == self._settings
+
+    @cached_property
+    def _learned(self) -> StrongAdviser:
+        return StrongAdviser(strong_player(self._graph.plan.program, self._settings, self._start))
+
+    def _options_of(self, game: Game, seat: int) -> slice | None:
+        node = self._node_of(game, seat) if self.fits(game) else None
+        self.policy = "skilled" if node is None else "best"
+        if node is None:
+            return None
+        return slice(*np.searchsorted(self._nodes, [node, node + 1]).tolist())
+
+    def _node_of(self, game: Game, seat: int) -> int | None:
         position, plan = game.position, self._graph.plan
         flat = plan.flat
-        if game.over or position.settings != self._settings or position.stage not in flat.stages:
+        if position.stage not in flat.stages:
             return None
 
-        # The player does not show its locals, so the stage is played again from its entry.
+        # The engine has slots that the player lacks, so the stage is played again from its entry.
         follower = Follower(plan, position.events, is_trail=False)
         for variable, first in flat.variables.items():
             value = position.entry[variable.name]
@@ -67,7 +99,12 @@ class Adviser:
             follower.slots[slot] = int(stage in position.visited)
         block = follower.follow(flat.stages[position.stage])
 
-        node = self._graph.explorer.node_of(block.number, follower.slots)
-        if node is None or not isinstance(block.event, Choose):
+        # In the engine, secret picks come in seat order. What the earlier seats pick changes
+        # nothing for this one, so any option of theirs will do, and their real picks stay unread.
+        while isinstance(block.event, Choose) and follower.slots[DETAIL] < seat:
+            follower.outcomes.append(game.play.secret_offers[follower.slots[DETAIL]][0].index)
+            block = follower.follow(block)
+
+        if not isinstance(block.event, Choose):
             return None
-        return slice(*np.searchsorted(self._nodes, [node, node + 1]).tolist())
+        return self._graph.explorer.node_of(block.number, follower.slots)

@@ -43,21 +43,18 @@ def setup_warnings(
     stats = {each.name for each in program.settings if each.scope != "option"}
     names = {fold(name.strip()).rpartition(".")[2] for name in given if not is_pick(name)}
     return [
-        *_skipped_stages(program, first, stats - names),
+        *(_skipped_stages(program, first, stats - names) if start else ()),
         *_overwritten_stats(program, first, stats & names),
     ]
 
 
 def _skipped_stages(program: core.Program, start: str, stats: set[str]) -> Iterator[Diagnostic]:
     """The stages on the way to `start` that play never comes back to."""
-    if start == program.start:
-        return
     import networkx
 
     graph = networkx.DiGraph({name: _next_stages(program, name) for name in program.stages})
     skipped = networkx.ancestors(graph, start) - networkx.descendants(graph, start)
-    for name in _stages_from(program, program.start):
-        stage = program.stages[name]
+    for name, stage in program.stages.items():
         statements = statements_of(program, [stage]) if name in skipped else ()
         changed = dict.fromkeys(stat for each in statements if (stat := _stat_set(each)) in stats)
         if changed:

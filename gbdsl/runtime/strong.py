@@ -10,6 +10,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from gbdsl.runtime.game import Game
 from gbdsl.runtime.play import Play
@@ -30,14 +31,14 @@ ComputerDice = Callable[[int], int]
 
 
 class StrongPlayer:
-    """It remembers its picks so as to get out of loops, so each game needs its own.
+    """It remembers its picks in each game, so as to get out of loops.
 
     Its answers are about `play.menus[seat]`, and are None at a choice that it has no policy for.
     """
 
     def __init__(self, skill: str) -> None:
         self._skill = json.loads(skill)
-        self._repeats: Counter[object] = Counter()
+        self._repeats: WeakKeyDictionary[Play, Counter[object]] = WeakKeyDictionary()
 
     def fits(self, play: Play) -> bool:
         """Whether it was learned for these settings. With others it plays less well."""
@@ -71,12 +72,13 @@ class StrongPlayer:
             return pick_by_weight(mix, roll)
 
         situation = id(policy), tuple(_all_places(policy, values))
+        repeats = self._repeats.setdefault(play, Counter())
         leanings = [
-            score - _repeat_cost(self._repeats[situation, option])
+            score - _repeat_cost(repeats[situation, option])
             for option, score in zip(offered, scores, strict=True)
         ]
         best = leanings.index(max(leanings))
-        self._repeats[situation, offered[best]] += 1
+        repeats[situation, offered[best]] += 1
         return best
 
     def _policy(self, play: Play, seat: int) -> Any:

@@ -162,9 +162,10 @@ def test_two_bare_names_give_a_table_of_every_pairing(tmp_path, said):
 
 def test_a_sweep_of_a_stat_that_the_game_overwrites_says_why_it_is_flat(tmp_path, said):
     (tmp_path / "duel.gb").write_text(DUEL.replace("let edge", "build = big; let edge"))
-    text = said("sweep", "duel.gb", "--vary", "p1.build")
+    found = json.loads(said("sweep", "duel.gb", "--vary", "p1.build", "--json"))
 
-    assert "use --start" in text
+    assert [each["code"] for each in found["warnings"]] == ["setting-overwritten"]
+    assert "Nothing changes" in said("sweep", "duel.gb", "--vary", "p1.build")
 
 
 def test_worker_processes_fill_a_spreadsheet(tmp_path):

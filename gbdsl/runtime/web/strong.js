@@ -9,12 +9,12 @@ const STEEP_REPEATS = 512;
 const FINEST_ROLL = 1000000;
 
 /**
- * It remembers its picks so as to get out of loops, so each game needs its own. Its answers are
- * about `play.menus.get(seat)`, and are null at a choice that it has no policy for.
+ * It remembers its picks in each game, so as to get out of loops. Its answers are about
+ * `play.menus.get(seat)`, and are null at a choice that it has no policy for.
  */
 class StrongPlayer {
   #skill;
-  #repeats = new Map();
+  #repeats = new WeakMap();
 
   constructor(skill) {
     this.#skill = JSON.parse(skill);
@@ -58,10 +58,12 @@ class StrongPlayer {
       axes.map(([input, cuts]) => cutsReached(cuts, values[input])),
     );
     const situation = `${key}/${places}`;
-    const times = offered.map((option) => this.#repeats.get(`${situation}/${option}`) ?? 0);
+    const repeats = this.#repeats.get(play) ?? new Map();
+    this.#repeats.set(play, repeats);
+    const times = offered.map((option) => repeats.get(`${situation}/${option}`) ?? 0);
     const leanings = scores.map((score, at) => score - repeatCost(times[at]));
     const best = leanings.indexOf(Math.max(...leanings));
-    this.#repeats.set(`${situation}/${offered[best]}`, times[best] + 1);
+    repeats.set(`${situation}/${offered[best]}`, times[best] + 1);
     return best;
   }
 
