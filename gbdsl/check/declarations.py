@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import assert_never
 
+from gbdsl.check import changes, gear, guards, standing
 from gbdsl.check.constants import constant
 from gbdsl.check.expressions import grid_keys
 from gbdsl.check.model import Kind, Local, Model, Type
 from gbdsl.check.names import duplicate, named_values_of
 from gbdsl.check.options import settle_options
-from gbdsl.check.scope import NOTHING, NUMBER, PLAYER, TRUTH, UNKNOWN, Scope, quoted
+from gbdsl.check.scope import ITEM, NOTHING, NUMBER, PLAYER, TRUTH, UNKNOWN, Scope, quoted
 from gbdsl.check.statements import StatementChecker
 from gbdsl.diagnostics.phrases import counted, listed
 from gbdsl.syntax import declarations as decl
@@ -16,6 +18,9 @@ from gbdsl.syntax import nodes, tree
 from gbdsl.syntax.nodes import Expr
 
 MOST_CALL_LEVELS = 200
+MOST_CARDS = 1_000
+# A rule is checked, and lowered, anew for each of these that it is handed.
+FIXED_KINDS = (Kind.MONSTER, Kind.GROUP)
 STARTS = {
     "stat": (NUMBER, PLAYER),
     "bar": (NUMBER,),
@@ -31,7 +36,7 @@ class DeclarationChecker(StatementChecker):
         super().__init__(model)
         self.under_way: list[decl.Named] = []
         self.parameters: dict[int, list[Type]] = {}
-        self.checked: set[tuple[int, tuple[str, ...]]] = set()
+        self.checked: set[tuple[int, tuple[tuple[str, ...], ...]]] = set()
         self.call_levels: dict[int, int] = {}
         self.too_deep = False
         # The rules, each after all that it calls.
@@ -45,20 +50,25 @@ class DeclarationChecker(StatementChecker):
                 known = self.lists.get(key)
                 self.lists[key] = list(dict.fromkeys(known + keys)) if known else keys
         settle_options(self, options)
+        standing.attach_hooks(self)
 
         above: set[str] = set()
         for declared in model.source.declarations:
             if isinstance(declared, decl.Stat | decl.Monster):
                 self._starting_values(declared, above)
+            if isinstance(declared, decl.Stat | decl.Monster | decl.Hand):
                 above.add(declared.name.key)
         for declared in model.source.declarations:
             self._declaration(declared)
+        for deck in model.declared(decl.Deck):
+            self.use_deck(deck, deck.name, Scope(deck))
         for declared in model.source.declarations:
             if isinstance(declared, decl.Rule) and id(declared) not in self.parameters:
                 self.parameters[id(declared)] = [UNKNOWN] * len(declared.parameters)
                 self._rule(declared, declared.name, self.parameters[id(declared)])
 
         self._gather()
+        changes.check_time_passes(self)
         for expectation in model.expectations:
             self._expectation(expectation)
 
@@ -67,11 +77,24 @@ class DeclarationChecker(StatementChecker):
         match declared:
             case decl.Stage():
                 self.text(declared.label, scope)
-                self.block(declared.body, scope)
+                self._body(declared, scope)
             case decl.Start():
                 self.stage(declared.stage)
             case decl.Stat():
                 self._bounds(declared)
+                gear.check_properties(self, declared, declared.properties)
+            case decl.Group():
+                gear.check_group(self, declared)
+            case decl.Hand():
+                self.model.types[id(declared)] = ITEM
+                self.model.has_item_values = True
+                gear.check_hand(self, declared)
+            case decl.When():
+                standing.check_when(self, declared)
+            case decl.Anytime():
+                standing.check_anytime(self, declared)
+            case decl.Guard():
+                guards.check_guard(self, declared)
             case decl.Value() | decl.ValueBy() | decl.Bands() | decl.Grid():
                 self.declared_type(declared, declared.name)
             case decl.NamedContest():
@@ -85,6 +108,32 @@ class DeclarationChecker(StatementChecker):
                         message = "Front matter holds only prose and pictures."
                         self.fault("misplaced", statement.span, message, "Move this into a stage.")
                 self.block(declared.body, scope)
+            case decl.Hero() if self.model.most_players > 1:
+                message = "A game for several players has no one hero."
+                hint = "Remove this line. The players give their names when a game starts."
+                self.fault("misplaced", declared.span, message, hint)
+            case (
+                decl.Heading()
+                | decl.Setup()
+                | decl.GameOption()
+                | decl.Monster()
+                | decl.Rule()
+                | decl.Deck()
+                | decl.Hook()
+                | decl.Hero()
+                | decl.Continues()
+                | decl.Expectation()
+            ):
+                # These have been checked by now, or are when they are used.
+                pass
+            case _:
+                assert_never(declared)
+
+    def _body(self, routine: decl.Stage | decl.Rule, scope: Scope) -> None:
+        hooks = self.model.hooks.get(id(routine), ())
+        self.block(routine.body, scope)
+        for hook in hooks:
+            self.block(hook.body, replace(scope, in_after_hook=hook.moment == "after"))
 
     def _gather(self) -> None:
         model = self.model
@@ -190,7 +239,8 @@ class DeclarationChecker(StatementChecker):
                     )
                     self.mismatch(declared.bar.span, "Bands are shares of a bar.", hint)
                 return Type(Kind.NAMED, tuple(band.name.key for band in declared.bands))
-        return UNKNOWN
+            case _:
+                return UNKNOWN
 
     def _cells(self, cells: list[Expr], scope: Scope) -> Type:
         types = [self.expression(cell, scope) for cell in cells]
@@ -199,6 +249,9 @@ class DeclarationChecker(StatementChecker):
             return self.mismatch(
                 cells[0].span, "A monster cannot be a value.", "Name one of its stats."
             )
+        if first.kind is Kind.GROUP:
+            hint = f"For how many of them are carried, write `count({cells[0].span.text})`."
+            return self.mismatch(cells[0].span, "A group cannot be a value.", hint)
         if first.kind is Kind.NAMED:
             values = tuple(
                 dict.fromkeys(v for each in types if each.kind is Kind.NAMED for v in each.values)
@@ -234,32 +287,96 @@ class DeclarationChecker(StatementChecker):
         if not self.count_arguments(name, arguments, len(rule.parameters)):
             return UNKNOWN
 
+        kinds = rule.kinds or (None,) * len(given)
+        given = [self._argument(*each) for each in zip(arguments, given, kinds, strict=True)]
         wanted = self.parameters.setdefault(id(rule), [self.widened(each) for each in given])
+        types = []
         for argument, kind, first, parameter in zip(
             arguments, given, wanted, rule.parameters, strict=True
         ):
             place = f"`{parameter.written}`, as it is used elsewhere,"
             self.require(argument, kind, replace(first, loose=first.kind is Kind.NAMED), place)
-        pairs = zip(given, wanted, strict=True)
-        self._rule(
-            rule, name, [new if new.kind is old.kind is Kind.MONSTER else old for new, old in pairs]
-        )
+            if kind.kind is first.kind is Kind.GROUP and not gear.same_sort(self, kind, first):
+                message = f"`{parameter.written}` is given monsters in one place, items in another."
+                kind = self.mismatch(argument.span, message, "Write a rule for each.")
+            types.append(kind if kind.kind is first.kind in FIXED_KINDS else first)
+        self._rule(rule, name, types)
         return self.model.type_of(rule)
 
+    def _argument(self, argument: Expr, given: Type, kind: str | None) -> Type:
+        """`kind` is the word before the parameter, if it has one."""
+        if kind is None:
+            return given
+        wanted = ITEM if kind == "item" else Type(Kind.GROUP)
+        given = self.as_thing(argument, given) if kind == "item" else given
+        self.require(argument, given, wanted, "this parameter")
+        return given if given.kind is wanted.kind else UNKNOWN
+
     def _rule(self, rule: decl.Rule, use: nodes.Name, types: list[Type]) -> None:
-        monsters = tuple(each.values[0] for each in types if each.kind is Kind.MONSTER)
-        if (id(rule), monsters) not in self.checked and self._enter(rule, use):
+        fixed = tuple(each.values for each in types if each.kind in FIXED_KINDS)
+        if (id(rule), fixed) not in self.checked and self._enter(rule, use):
             scope = Scope(rule)
             for name, kind in zip(rule.parameters, types, strict=True):
                 self.declare(Local(name, kind, "parameter"), scope)
-            self.block(rule.body, scope)
+            self._reading(rule, scope)
+            self._body(rule, scope)
             self.under_way.pop()
 
-            self.checked.add((id(rule), monsters))
+            self.checked.add((id(rule), fixed))
             if id(rule) not in self.model.types:
                 self.finished.append(rule)
             self.model.types[id(rule)] = self.answers.get(id(rule), NOTHING)
         self._count_level(rule, use)
+
+    def _reading(self, rule: decl.Rule, scope: Scope) -> None:
+        """The lines that say how a call of the rule is printed."""
+        for text in (rule.reads, *(outcome.text for outcome in rule.outcomes)):
+            self.text(text, scope)
+        for name in rule.shows:
+            shown = self.expression(name, scope)
+            if shown.kind not in (*FIXED_KINDS, Kind.ITEM, Kind.UNKNOWN):
+                hint = "Name a parameter that takes a monster, an item or a group."
+                self.mismatch(name.span, f"`{name.written}` has no stats to show.", hint)
+
+        names = tuple(outcome.name.key for outcome in rule.outcomes if outcome.name)
+        if len(names) == len(rule.outcomes) > 0:
+            self.answers[id(rule)] = Type(Kind.NAMED, names)
+        elif names or len(rule.outcomes) > 2:
+            message = "I cannot tell which answer each of these outcomes stands for."
+            hint = 'Give two, for true and false, or name each: `outcomes won "you win", …`.'
+            self.mismatch(rule.outcomes[0].span, message, hint)
+        elif rule.outcomes:
+            self.answers[id(rule)] = TRUTH if len(rule.outcomes) == 2 else NOTHING
+
+    def use_deck(self, deck: decl.Deck, name: nodes.Name, scope: Scope) -> None:
+        model = self.model
+        if any(other is deck for other in self.under_way):
+            message = f"{quoted(name)} is drawn from while one of its own cards is being played."
+            hint = "To draw another card in place of this one, end the card with `reroll`."
+            self.fault("recursion", name.span, message, hint)
+        elif (id(deck), ()) not in self.checked and self._enter(deck, name):
+            self._cards(deck)
+            self.under_way.pop()
+            self.checked.add((id(deck), ()))
+        if scope.within is not deck:
+            model.calls.setdefault(id(scope.within), []).extend(model.calls.get(id(deck), ()))
+        self._count_level(deck, name)
+
+    def _cards(self, deck: decl.Deck) -> None:
+        scope = Scope(deck, table=deck)
+        for card in deck.cards:
+            given = self.expect(card.count, NUMBER, scope, "a count of cards")
+            count = constant(self.model, card.count)
+            if given == NUMBER and count is None:
+                hint = "Write a number, or the name of an option."
+                self.mismatch(card.count.span, "This must be known before play starts.", hint)
+            elif not 0 <= (count or 0) <= MOST_CARDS:
+                message = f"A row of a deck has up to {MOST_CARDS:,} cards."
+                self.fault("limit", card.count.span, message, "Pick a number in that range.")
+            self.text(card.text, scope)
+            self.block(card.body, scope)
+        if all(constant(self.model, card.count) == 0 for card in deck.cards):
+            self.fault("limit", deck.name.span, "This deck has no cards.", "Give it at least one.")
 
     def _enter(self, declared: decl.Named, use: nodes.Name) -> bool:
         for at, other in enumerate(self.under_way):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from gbdsl.check.model import Builtin, Local, Model, Symbol
+from gbdsl.check.model import SORTS_OF_THING, Builtin, Local, Model, Symbol
 from gbdsl.syntax import declarations as decl
 from gbdsl.syntax import nodes, tree
 
@@ -97,5 +97,5 @@ class Dependencies:
 def _is_carried(symbol: Symbol | None) -> bool:
     """Whether gaining something else may make a player leave it."""
     return isinstance(symbol, decl.Hand) or (
-        isinstance(symbol, decl.Stat) and symbol.word in ("item", "codeword", "flag")
+        isinstance(symbol, decl.Stat) and symbol.word in SORTS_OF_THING
     )

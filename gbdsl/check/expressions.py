@@ -1,10 +1,14 @@
 """Give each expression its type."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
+from typing import assert_never
 
+from gbdsl.check import choices, gear
+from gbdsl.check.constants import stage_number
 from gbdsl.check.model import Builtin, Kind, Local, Model, Symbol, Type
 from gbdsl.check.scope import (
     BUILTINS,
+    ITEM,
     NUMBER,
     PERCENT,
     PLAYER,
@@ -12,14 +16,12 @@ from gbdsl.check.scope import (
     UNKNOWN,
     Resolver,
     Scope,
-    described,
-    fits,
     quoted,
 )
 from gbdsl.diagnostics.phrases import counted
 from gbdsl.sources.variants import word_of
 from gbdsl.syntax import declarations as decl
-from gbdsl.syntax import nodes, tree
+from gbdsl.syntax import nodes
 from gbdsl.syntax.nodes import Expr
 
 BUILTIN_TYPES = {
@@ -28,29 +30,27 @@ BUILTIN_TYPES = {
     Builtin.TEAM: NUMBER,
     Builtin.TEAMS_LEFT: NUMBER,
     Builtin.PLAYERS_LEFT: NUMBER,
+    Builtin.NOTHING: ITEM,
 }
 HOW_TO_USE = {
     "grid": "Read it like `{}(d6, 2)`.",
     "contest": "Write `contest {0}:`, or `{0} gets +2`.",
     "menu": "Write `choose from {}`.",
-}
-FIXES = {
-    (Kind.NUMBER, Kind.TRUTH): "Compare it with something, as in `{} > 0`.",
-    (Kind.NAMED, Kind.TRUTH): "Compare it with one of its values, using `==` or `in`.",
-    (Kind.NUMBER, Kind.PERCENT): "Write a percentage, as in `60%` or `(skill * 5)%`, or `1 in 6`.",
+    "deck": "Write `draw from {}`.",
+    "anytime": "Its options are offered by themselves, at every `choose`.",
 }
 
 
 def is_players_own(symbol: Symbol) -> bool:
     if isinstance(symbol, decl.Stat):
         return not symbol.shared
-    return isinstance(symbol, decl.Value | decl.ValueBy | decl.Bands) or symbol in (
+    return isinstance(symbol, decl.Value | decl.ValueBy | decl.Bands | decl.Hand) or symbol in (
         Builtin.OUT,
         Builtin.TEAM,
     )
 
 
-class ExpressionChecker(Resolver, ABC):
+class ExpressionChecker(Resolver):
     def __init__(self, model: Model) -> None:
         super().__init__(model)
         self.foes: list[nodes.Foe] = []
@@ -66,19 +66,6 @@ class ExpressionChecker(Resolver, ABC):
     ) -> Type:
         """Checks the arguments and the rule, and gives the type of its answer."""
 
-    def expect(self, value: Expr, wanted: Type, scope: Scope, place: str) -> Type:
-        given = self.expression(value, scope)
-        self.require(value, given, wanted, place)
-        return given
-
-    def require(self, value: tree.Node, given: Type, wanted: Type, place: str) -> None:
-        if not fits(given, wanted):
-            message = (
-                f"{quoted(value)} is {described(given)}, but {place} needs {described(wanted)}."
-            )
-            hint = FIXES.get((given.kind, wanted.kind), f"Put {described(wanted)} here.")
-            self.mismatch(value.span, message, hint.replace("{}", value.span.text[:40]))
-
     def widened(self, given: Type) -> Type:
         """A local that starts as one named value may later hold any from the same lists."""
         if given.kind is Kind.NAMED and len(given.values) == 1:
@@ -93,17 +80,52 @@ class ExpressionChecker(Resolver, ABC):
 
     def _parts(self, parts: tuple[nodes.TextPart, ...], scope: Scope) -> None:
         for part in parts:
-            if isinstance(part, nodes.Shown):
-                self.expression(part.value, scope)
-            elif isinstance(part, nodes.Emphasis):
-                self._parts(part.parts, scope)
-            elif isinstance(part, nodes.TextIf):
-                self.expect(part.condition, TRUTH, scope, "a condition")
-                self._parts(part.then + part.otherwise, scope)
+            match part:
+                case str():
+                    pass
+                case nodes.Shown(value=nodes.Section() as section):
+                    self.model.uses.add(nodes.Section)
+                    self._section(section, scope)
+                case nodes.Shown():
+                    self.expression(part.value, scope)
+                case nodes.Emphasis():
+                    self._parts(part.parts, scope)
+                case nodes.TextIf():
+                    self.expect(part.condition, TRUTH, scope, "a condition")
+                    self._parts(part.then + part.otherwise, scope)
+                case nodes.OneOf():
+                    for text in part.texts:
+                        self._parts(text.parts, scope)
+                case nodes.Counted():
+                    self.expect(part.value, NUMBER, scope, "a word that agrees with it")
+                    self._parts(part.one.parts + part.many.parts, scope)
+                case _:
+                    assert_never(part)
+
+    def _section(self, value: nodes.Section, scope: Scope) -> decl.Stage | None:
+        if value.stage:
+            self.stage(value.stage)
+        stage = self.model.stages.get(value.stage.key) if value.stage else scope.within
+        if isinstance(stage, decl.Stage):
+            self.model.meanings[id(value)] = stage
+            return stage
+        if stage:
+            hint = "Name the stage, as in `section gate`, or hand its number to the rule."
+            self.fault("misplaced", value.span, "`this section` stands only in a stage.", hint)
+        return None
+
+    def _section_number(self, value: nodes.Section, scope: Scope) -> Type:
+        stage = self._section(value, scope)
+        if stage and stage_number(stage.name.key) is None:
+            message = f"The book picks a number for `{stage.name.written}`, so no sum can use it."
+            hint = "Name the stage by a number of your own, as in `stage 137:`."
+            return self.mismatch(value.span, message, hint)
+        return NUMBER if stage else UNKNOWN
 
     def expression(self, value: Expr, scope: Scope) -> Type:
         self.model.uses.add(type(value))
         found = self.model.types[id(value)] = self._type(value, scope)
+        self.model.has_item_values |= found is ITEM
         return found
 
     def _type(self, value: Expr, scope: Scope) -> Type:
@@ -126,8 +148,13 @@ class ExpressionChecker(Resolver, ABC):
                 return self._player(value, scope)
             case nodes.Field():
                 return self._field(value, scope)
-            case nodes.Dice():
+            case nodes.Dice() | nodes.SizedDice():
                 return self._dice(value, scope)
+            case nodes.Section():
+                return self._section_number(value, scope)
+            case nodes.Ask():
+                choices.check_ask(self, value, scope)
+                return NUMBER
             case nodes.Negative():
                 return self._amount(value.value, scope, "a minus sign")
             case nodes.Arithmetic():
@@ -136,7 +163,9 @@ class ExpressionChecker(Resolver, ABC):
                 self._compare(value.left, [value.right], value.operator not in ("==", "!="), scope)
             case nodes.Membership():
                 ends = [end for each in value.members for end in (each.low, each.high) if end]
-                self._compare(value.value, ends, len(ends) > len(value.members), scope)
+                self._compare(
+                    value.value, ends, len(ends) > len(value.members), scope, is_list=True
+                )
             case nodes.Not():
                 self.expect(value.value, TRUTH, scope, "`not`")
             case nodes.Logic():
@@ -145,13 +174,18 @@ class ExpressionChecker(Resolver, ABC):
             case nodes.Has():
                 if value.owner:
                     self.expect(value.owner, PLAYER, scope, "`has`")
-                item = self.item(value.item, scope)
-                if item and self._is_above(value.item, scope) and not (value.owner or item.shared):
+                item = gear.carried(self, value.item, scope)
+                is_plain = isinstance(item, decl.Stat) and self._is_above(value.item, scope)
+                if item and is_plain and is_players_own(item) and not value.owner:
                     self._you(value, scope)
             case nodes.Visited():
                 self.stage(value.stage)
             case nodes.Call():
                 return self._call(value, scope)
+            case nodes.FirstVisit():
+                pass
+            case _:
+                assert_never(value)
         return TRUTH
 
     def _right_side(self, value: nodes.Logic, scope: Scope) -> None:
@@ -162,20 +196,6 @@ class ExpressionChecker(Resolver, ABC):
             self.mismatch(value.right.span, message, f"For one of several values, write `{both}`.")
         else:
             self.require(value.right, given, TRUTH, f"`{value.operator}`")
-
-    def item(self, name: nodes.Name, scope: Scope) -> decl.Stat | None:
-        symbol = self.resolve(name, scope, "item", "item {}")
-        if isinstance(symbol, decl.Stat) and symbol.word in ("item", "codeword"):
-            return symbol
-        if symbol:
-            is_flag = isinstance(symbol, decl.Stat) and symbol.word == "flag"
-            hint = "`has`, `gain` and `drop` are for what is declared with `item` or `codeword`."
-            if isinstance(symbol, decl.Stat) and symbol.word in ("stat", "bar"):
-                hint = f"It is a stat: write `{name.written} += 2`, or `if {name.written} > 0:`."
-            if is_flag:
-                hint = f"It is a flag: write `if {name.written}:`, or `{name.written} = true`."
-            self.mismatch(name.span, f"`{name.written}` is not an item.", hint)
-        return None
 
     def _named(self, name: nodes.Name, symbol: Symbol, scope: Scope) -> Type:
         match symbol:
@@ -190,14 +210,25 @@ class ExpressionChecker(Resolver, ABC):
                 return self.declared_type(symbol, name) if self._is_above(name, scope) else UNKNOWN
             case decl.Monster():
                 return Type(Kind.MONSTER, (name.key,)) if self._is_above(name, scope) else UNKNOWN
+            case decl.Hand():
+                return ITEM if self._is_above(name, scope) else UNKNOWN
+            case decl.Group():
+                return Type(Kind.GROUP, (name.key,))
+            case Builtin.CONTINUED if self.model.continues:
+                return TRUTH
             case decl.Rule(word="rule"):
                 return self._answer(symbol, name, (), scope)
             case Builtin() if symbol in BUILTIN_TYPES:
                 return BUILTIN_TYPES[symbol]
-            case decl.Grid() | decl.NamedContest() | decl.Rule():
+            case decl.Grid() | decl.NamedContest() | decl.Rule() | decl.Deck() | decl.Anytime():
                 word = word_of(symbol)
+                what = "an `anytime` block" if word == "anytime" else f"a {word}"
                 hint = HOW_TO_USE[word].format(name.written)
-                return self.mismatch(name.span, f"`{name.written}` is a {word}, not a value.", hint)
+                return self.mismatch(name.span, f"`{name.written}` is {what}, not a value.", hint)
+            case decl.Stage() | decl.MonsterStat() | Builtin():
+                pass
+            case _:
+                assert_never(symbol)
         hint = f"Declare it at the left margin: `stat {name.written} = 0`."
         self.unknown("unknown-name", name, "stat, option or value", self.model.names, hint)
         return UNKNOWN
@@ -227,21 +258,12 @@ class ExpressionChecker(Resolver, ABC):
         return PLAYER if isinstance(value, nodes.Seat) or self._you(value, scope) else UNKNOWN
 
     def _field(self, value: nodes.Field, scope: Scope) -> Type:
-        owner, name = self.expression(value.owner, scope), value.name
+        owner, name = gear.thing_or_value(self, value.owner, scope), value.name
         if owner.kind is Kind.MONSTER:
-            monster = self.model.names[owner.values[0]]
-            assert isinstance(monster, decl.Monster)
-            stats = {stat.name.key: stat for stat in monster.stats}
-            if name.key in stats:
-                self.bind(name, stats[name.key])
-                return NUMBER
-            hint = f"Add `{name.written} = …` to the line of `{monster.name.written}`."
-            if name.span.file in self.model.source.borrowed:
-                message = f"`{monster.name.written}` has no `{name.written}`, which a rule needs."
-                related = ((name.span, "needed here"),)
-                return self.fault("unknown-name", monster.name.span, message, hint, related=related)
-            self.unknown("unknown-name", name, f"stat of `{monster.name.written}`", stats, hint)
-            return UNKNOWN
+            found = [self._monster_stat(self.model.names[key], name) for key in owner.values]
+            return UNKNOWN if UNKNOWN in found else NUMBER
+        if owner.kind is Kind.ITEM:
+            return gear.property_type(self, name)
         if owner.kind is Kind.UNKNOWN:
             return UNKNOWN
 
@@ -256,11 +278,29 @@ class ExpressionChecker(Resolver, ABC):
             return UNKNOWN
         return self._named(name, symbol, scope)
 
-    def _dice(self, value: nodes.Dice, scope: Scope) -> Type:
+    def _monster_stat(self, monster: decl.Named, name: nodes.Name) -> Type:
+        assert isinstance(monster, decl.Monster)
+        stats = {stat.name.key: stat for stat in monster.stats}
+        if name.key in stats:
+            self.bind(name, stats[name.key])
+            return NUMBER
+        hint = f"Add `{name.written} = …` to the line of `{monster.name.written}`."
+        if name.span.file in self.model.source.borrowed:
+            message = f"`{monster.name.written}` has no `{name.written}`, which a rule needs."
+            related = ((name.span, "needed here"),)
+            return self.fault("unknown-name", monster.name.span, message, hint, related=related)
+        self.unknown("unknown-name", name, f"stat of `{monster.name.written}`", stats, hint)
+        return UNKNOWN
+
+    def _dice(self, value: nodes.Dice | nodes.SizedDice, scope: Scope) -> Type:
         self.expect(value.count, NUMBER, scope, "a count of dice")
+        if isinstance(value, nodes.SizedDice):
+            self.expect(value.sides, NUMBER, scope, "a number of sides")
         if scope.no_dice:
             hint = f"Roll first, with `let result = {value.span.text[:40]}`, and use `result` here."
-            if not isinstance(scope.within, decl.Stage | decl.Rule):
+            if isinstance(scope.within, decl.When) and scope.no_dice.endswith("`when`"):
+                hint = "Test only stats here, and roll in the block below."
+            elif not isinstance(scope.within, decl.Stage | decl.Rule | decl.When | decl.Deck):
                 hint = "Roll in a stat's starting value, and use that stat here."
             self.fault("misplaced", value.span, f"Dice cannot be rolled in {scope.no_dice}.", hint)
         return NUMBER
@@ -287,19 +327,30 @@ class ExpressionChecker(Resolver, ABC):
             return left
         return right
 
-    def _compare(self, value: Expr, others: list[Expr], ordered: bool, scope: Scope) -> None:
+    def _compare(
+        self, value: Expr, others: list[Expr], ordered: bool, scope: Scope, is_list: bool = False
+    ) -> None:
         left = self._amount(value, scope, "an order") if ordered else self.expression(value, scope)
         if left.kind is Kind.NAMED:
             left = self.widened(left)
             left = Type(Kind.NAMED, left.values, loose=True)
         for other in others:
-            self.expect(other, left, scope, "this comparison")
+            right = self.expression(other, scope)
+            if right.kind in (Kind.ITEM, Kind.GROUP):
+                left = self.as_thing(value, left)
+            if left.kind is Kind.ITEM:
+                right = self.as_thing(other, right)
+
+            if right.kind is Kind.GROUP and left.kind is not Kind.GROUP and is_list:
+                self.require(value, left, gear.members_type(self, other, scope), "this group")
+            else:
+                self.require(other, right, left, "this comparison")
 
     def _call(self, call: nodes.Call, scope: Scope) -> Type:
         name, arguments = call.name, call.arguments
         declared = self.model.names.get(name.key)
         if name.key in ("min", "max", "abs") or (
-            name.key == "full" and not isinstance(declared, decl.Grid | decl.Rule)
+            name.key in ("full", "count") and not isinstance(declared, decl.Grid | decl.Rule)
         ):
             self.bind(name, BUILTINS[name.key])
             return self._function(call, scope)
@@ -323,9 +374,12 @@ class ExpressionChecker(Resolver, ABC):
 
     def _function(self, call: nodes.Call, scope: Scope) -> Type:
         name, arguments = call.name, call.arguments
-        wanted = 1 if name.key in ("abs", "full") else max(1, len(arguments))
+        wanted = 1 if name.key in ("abs", "full", "count") else max(1, len(arguments))
         if not self.count_arguments(name, arguments, wanted):
             return UNKNOWN
+
+        if name.key == "count":
+            return gear.count_type(self, arguments[0], scope)
 
         first = self._amount(arguments[0], scope, f"`{name.key}`")
         for other in arguments[1:]:

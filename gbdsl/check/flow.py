@@ -111,9 +111,8 @@ class FlowTracer:
         return min(through, undisturbed)
 
     def _is_misplaced(self, it: nodes.Statement) -> bool:
-        return (it.deck if isinstance(it, nodes.Draw) else it).span in self.misplaced or (
-            it.span in self.misplaced
-        )
+        draws_from_itself = isinstance(it, nodes.Draw) and it.deck.span in self.misplaced
+        return draws_from_itself or it.span in self.misplaced
 
     def _standing(self, it: nodes.Statement, at: Reach) -> Reach:
         """How surely play goes on: a `when` may lead it elsewhere, unasked."""

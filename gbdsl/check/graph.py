@@ -126,9 +126,10 @@ def _report_traps(
 
     import networkx as nx
 
-    closed = nx.DiGraph(
-        {key: [other for other, reach in graph[key].items() if reach >= MAYBE] for key in stuck}
-    )
+    closed: nx.DiGraph[str] = nx.DiGraph()
+    closed.add_nodes_from(stuck)
+    for key in stuck:
+        closed.add_edges_from((key, other) for other, at in graph[key].items() if at >= MAYBE)
     order = {key: at for at, key in enumerate(stuck)}
     for loop in nx.attracting_components(closed):
         certain = any(reached[key] is SURELY for key in loop)

@@ -5,10 +5,13 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from gbdsl.check.declarations import DeclarationChecker
+from gbdsl.check.former_names import check_former_names
 from gbdsl.check.graph import check_graph
+from gbdsl.check.guards import warn_of_unguarded
 from gbdsl.check.matter import check_matter
 from gbdsl.check.model import Model
 from gbdsl.check.names import collect_names
+from gbdsl.check.sequels import check_sequel
 from gbdsl.check.support import Supports
 from gbdsl.check.tables import check_tables
 from gbdsl.check.unused import check_unused
@@ -77,6 +80,7 @@ def _checked(
     options: Mapping[str, object],
     settings: Mapping[str, object],
     start: str | None,
+    later_books: tuple[Path, ...] = (),
 ) -> Model:
     model = Model(source, list(source.diagnostics))
     if source.complete:
@@ -85,14 +89,24 @@ def _checked(
             model.start = fold_stage(start.strip())
         known = {key for key, each in model.names.items() if isinstance(each, GameOption)}
         more = {name: value for name, value in settings.items() if fold(str(name)) in known}
-        _check(model, {**options, **more})
+        _check(model, {**options, **more}, reader, later_books)
     model.diagnostics = in_order(model.diagnostics)
     return model
 
 
-def _check(model: Model, options: Mapping[str, object]) -> None:
+def _check(
+    model: Model, options: Mapping[str, object], reader: Reader, later_books: tuple[Path, ...]
+) -> None:
     checker = DeclarationChecker(model)
     checker.check_game(options)
+    check_former_names(model)
+    if model.continues and (path := model.source.attachments.get(id(model.continues))):
+        books = (*later_books, model.source.files[model.source.file])
+        first = None
+        if path not in books:
+            first = _checked(gather(str(path), reader), reader, {}, {}, None, books)
+        check_sequel(checker, model.continues, first)
+        model.references = list(checker.references.values())
     whole = model.source.whole
     model.sound = whole and not any(each.severity == "error" for each in model.diagnostics)
     check_matter(model)
@@ -103,3 +117,4 @@ def _check(model: Model, options: Mapping[str, object]) -> None:
         check_graph(model, supports, checker.finished)
     if model.sound:
         check_unused(model)
+        warn_of_unguarded(model, supports)

@@ -30,6 +30,8 @@ class Kind(Enum):
     UNKNOWN = "something unknown"
 
 
+SORTS_OF_THING = ("item", "codeword", "flag")
+
 VALUE_KINDS: dict[Kind, ValueKind] = {
     Kind.NUMBER: "number",
     Kind.TRUTH: "truth",
@@ -151,6 +153,8 @@ class Model:
     pictures: list[nodes.Picture] = field(default_factory=list)
     # The kinds of statement and expression, and the builtins, that the game uses anywhere.
     uses: set[type[tree.Node] | Builtin] = field(default_factory=set)
+    has_secrets: bool = False
+    has_item_values: bool = False
     # Whether names and types are all in order, so that the model can be lowered and explored.
     sound: bool = False
 
@@ -184,14 +188,21 @@ class Model:
 
     @cached_property
     def things(self) -> list[decl.Stat]:
-        """All that an item value may be: the items and codewords, and the flags in groups."""
-        grouped = {name.key for group in self.declared(decl.Group) for name in group.members}
-        return [
-            each
-            for key, each in self.names.items()
-            if isinstance(each, decl.Stat)
-            if each.word in ("item", "codeword") or (each.word == "flag" and key in grouped)
+        """All that an item value may be: the items, codewords and flags."""
+        stats = [each for each in self.names.values() if isinstance(each, decl.Stat)]
+        return [stat for stat in stats if stat.word in SORTS_OF_THING]
+
+    @property
+    def endings_continued(self) -> list[str]:
+        """The endings of the first book after which this one goes on."""
+        if not (self.continues and self.prequel):
+            return []
+        wins = [
+            key
+            for key, places in self.prequel.endings.items()
+            if any(ending.outcome == "win" for ending in places)
         ]
+        return [name.key for name in self.continues.endings] or wins
 
     def declared(self, kind: type[Declared]) -> list[Declared]:
         return [each for each in self.source.declarations if isinstance(each, kind)]

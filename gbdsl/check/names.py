@@ -11,6 +11,8 @@ from gbdsl.syntax import nodes
 
 def collect_names(model: Model) -> None:
     starts: dict[str, decl.Start] = {}
+    heroes: dict[str, decl.Hero] = {}
+    sequels: dict[str, decl.Continues] = {}
     for declared in model.source.declarations:
         match declared:
             case decl.Heading():
@@ -19,6 +21,14 @@ def collect_names(model: Model) -> None:
                 _file(model, model.setup, declared.word, declared)
             case decl.Start():
                 _file(model, starts, "start", declared)
+            case decl.Hero():
+                _file(model, heroes, "hero", declared)
+            case decl.Continues():
+                _file(model, sequels, "continues", declared)
+            case decl.When():
+                model.whens.append(declared)
+            case decl.Hook() | decl.Guard():
+                pass
             case decl.About():
                 model.about.append(declared)
             case decl.Expectation():
@@ -30,6 +40,8 @@ def collect_names(model: Model) -> None:
             case _:
                 _name(model, declared)
 
+    model.hero, model.continues = heroes.get("hero"), sequels.get("continues")
+    model.anytimes = [each for each in model.names.values() if isinstance(each, decl.Anytime)]
     first = model.source.first_stage
     model.start = first if first in model.stages else next(iter(model.stages), "")
     if start := starts.get("start"):
@@ -39,6 +51,9 @@ def collect_names(model: Model) -> None:
 def named_values_of(declared: decl.Declaration) -> tuple[decl.NamedValue, ...]:
     if isinstance(declared, decl.Bands):
         return tuple(decl.NamedValue(band.span, band.name, band.label) for band in declared.bands)
+    if isinstance(declared, decl.Rule):
+        outcomes = declared.outcomes
+        return tuple(decl.NamedValue(it.span, it.name, it.text) for it in outcomes if it.name)
     return declared.values if isinstance(declared, decl.Stat | decl.GameOption) else ()
 
 

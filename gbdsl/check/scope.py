@@ -1,11 +1,12 @@
 """What a name means at one place, and what may be written there."""
 
+from abc import ABC, abstractmethod
 from collections import ChainMap
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from gbdsl.check.model import Builtin, Kind, Local, Model, Symbol, Type
+from gbdsl.check.model import SORTS_OF_THING, Builtin, Kind, Local, Model, Symbol, Type
 from gbdsl.check.names import duplicate
 from gbdsl.diagnostics import Span, error
 from gbdsl.diagnostics.phrases import closest, listed
@@ -17,12 +18,22 @@ NUMBER = Type(Kind.NUMBER)
 TRUTH = Type(Kind.TRUTH)
 PERCENT = Type(Kind.PERCENT)
 PLAYER = Type(Kind.PLAYER)
+ITEM = Type(Kind.ITEM)
 NOTHING = Type(Kind.NOTHING)
 UNKNOWN = Type(Kind.UNKNOWN)
 
 BUILTINS = {builtin.value: builtin for builtin in Builtin}
 # Suggestions search every name, so a file full of mistakes gets only so many.
 MOST_SUGGESTIONS = 100
+FIXES = {
+    (Kind.NUMBER, Kind.TRUTH): "Compare it with something, as in `{} > 0`.",
+    (Kind.NAMED, Kind.TRUTH): "Compare it with one of its values, using `==` or `in`.",
+    (Kind.NUMBER, Kind.PERCENT): "Write a percentage, as in `60%` or `(skill * 5)%`, or `1 in 6`.",
+    (Kind.ITEM, Kind.TRUTH): "To ask whether it is carried, write `has {}`.",
+    (Kind.GROUP, Kind.TRUTH): "To ask whether any of them is carried, write `has {}`.",
+    (Kind.ITEM, Kind.NUMBER): "Write `count({})`, or name a property, as in `{}.price`.",
+    (Kind.GROUP, Kind.NUMBER): "For how many of them are carried, write `count({})`.",
+}
 
 
 @dataclass(frozen=True)
@@ -38,7 +49,8 @@ class Scope:
     has_you: bool = True
     in_loop: bool = False
     # What `reroll` would roll again.
-    table: nodes.Roll | nodes.Contest | None = None
+    table: nodes.Roll | nodes.Contest | decl.Deck | None = None
+    in_after_hook: bool = False
 
     def inner(self, **changes: Any) -> "Scope":
         return replace(self, locals=self.locals.new_child(), **changes)
@@ -48,12 +60,49 @@ class Scope:
         return replace(self, no_dice=place, no_rules=place)
 
 
-class Resolver:
+class Resolver(ABC):
+    """What the checks of each family of constructs need from the whole checker."""
+
     def __init__(self, model: Model) -> None:
         self.model = model
         self.references: dict[int, tuple[nodes.Name, Symbol]] = {}
         self.past_locals: dict[tuple[int, str], Local] = {}
         self.suggestions = 0
+        self.foe_is_picked = False
+        # The counts of turns after `for` and `cooldown`.
+        self.timers: list[nodes.Expr] = []
+
+    @abstractmethod
+    def expression(self, value: nodes.Expr, scope: Scope) -> Type: ...
+
+    @abstractmethod
+    def text(self, text: nodes.Text | None, scope: Scope) -> None: ...
+
+    @abstractmethod
+    def block(self, body: nodes.Block | None, scope: Scope) -> None: ...
+
+    def expect(self, value: nodes.Expr, wanted: Type, scope: Scope, place: str) -> Type:
+        given = self.expression(value, scope)
+        if wanted.kind is Kind.ITEM:
+            given = self.as_thing(value, given)
+        self.require(value, given, wanted, place)
+        return given
+
+    def as_thing(self, value: nodes.Expr, given: Type) -> Type:
+        """Where an item is wanted, its bare name means itself, not whether it is carried."""
+        symbol = self.model.symbol_at(value) if isinstance(value, nodes.Name) else None
+        if isinstance(symbol, decl.Stat) and symbol.word in SORTS_OF_THING:
+            given = self.model.types[id(value)] = ITEM
+            self.model.has_item_values = True
+        return given
+
+    def require(self, value: tree.Node, given: Type, wanted: Type, place: str) -> None:
+        if not fits(given, wanted):
+            message = (
+                f"{quoted(value)} is {described(given)}, but {place} needs {described(wanted)}."
+            )
+            hint = FIXES.get((given.kind, wanted.kind), f"Put {described(wanted)} here.")
+            self.mismatch(value.span, message, hint.replace("{}", value.span.text[:40]))
 
     def fault(self, code: str, span: Span, message: str, hint: str | None, **more: Any) -> Type:
         self.model.diagnostics.append(error(code, span, message, hint, **more))

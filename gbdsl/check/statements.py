@@ -1,8 +1,12 @@
 """Check the names and types in each statement, and that it may stand where it does."""
 
-from gbdsl.check.constants import constant
+from abc import abstractmethod
+from typing import assert_never
+
+from gbdsl.check import changes, choices, gear
+from gbdsl.check.constants import constant, stage_number
 from gbdsl.check.expressions import ExpressionChecker
-from gbdsl.check.model import Builtin, Kind, Local, Model, Type
+from gbdsl.check.model import Kind, Local, Model, Type
 from gbdsl.check.scope import (
     NOTHING,
     NUMBER,
@@ -22,7 +26,6 @@ from gbdsl.syntax import nodes, tree
 from gbdsl.syntax.nodes import Expr
 
 MOST_BEST_OF = 20
-TAKEN_COMMANDS = ("roll", "set")
 
 
 class StatementChecker(ExpressionChecker):
@@ -33,7 +36,10 @@ class StatementChecker(ExpressionChecker):
         self.turns: dict[int, nodes.TurnTo] = {}
         self.noted: dict[int, nodes.Ending | nodes.Modifier | nodes.Picture] = {}
         self.answers: dict[int, Type] = {}
-        self.foe_is_picked = False
+
+    @abstractmethod
+    def use_deck(self, deck: decl.Deck, name: nodes.Name, scope: Scope) -> None:
+        """Checks its cards, if this is its first use."""
 
     def block(self, body: nodes.Block | None, scope: Scope) -> None:
         if body and any(isinstance(each, nodes.Let | nodes.LetSorted) for each in body):
@@ -49,9 +55,9 @@ class StatementChecker(ExpressionChecker):
             case nodes.GoTo():
                 self.stage(it.stage)
             case nodes.Choose():
-                self._choose(it, scope)
+                choices.check_choose(self, it, scope)
             case nodes.Assign():
-                self._assign(it, scope)
+                changes.check_assign(self, it, scope)
             case nodes.Worded():
                 self.text(it.text, scope)
                 self.block(it.body, scope)
@@ -61,9 +67,21 @@ class StatementChecker(ExpressionChecker):
                     self._warn_of_lost_item(it)
                 self.text(it.text if isinstance(it, nodes.Ending) else it.description, scope)
             case nodes.TurnTo():
-                if self.expect(it.number, NUMBER, scope, "`turn to`") == NUMBER:
-                    self.turns[id(it)] = it
-                self.block(it.otherwise, scope)
+                self._turn_to(it, scope)
+            case nodes.Visit():
+                self._visit(it, scope)
+            case nodes.GoBack():
+                pass
+            case nodes.Riddle():
+                choices.check_riddle(self, it, scope)
+            case nodes.Draw() | nodes.Shuffle():
+                self._deck(it, scope)
+            case nodes.With():
+                changes.check_with(self, it, scope)
+            case nodes.DropAny():
+                gear.check_drop_any(self, it, scope)
+            case nodes.Each():
+                gear.check_each(self, it, scope)
             case nodes.Roll():
                 self._roll(it, scope)
             case nodes.RollOn():
@@ -71,6 +89,7 @@ class StatementChecker(ExpressionChecker):
             case nodes.Reroll():
                 self._reroll(it, scope)
             case nodes.ChooseFrom():
+                choices.check_manner(self, it, scope)
                 self._use("menu", it.menu, it.arguments, scope)
             case nodes.Do():
                 self._use("rule", it.rule, it.arguments, scope)
@@ -86,16 +105,15 @@ class StatementChecker(ExpressionChecker):
                 self.block(it.body, scope)
                 self.block(it.otherwise, scope)
             case nodes.Swap():
-                first, second = self._place(it.first, scope), self._place(it.second, scope)
-                self.require(it.second, second, first, "this swap")
-                if first.kind is second.kind:
-                    self.require(it.first, first, second, "this swap")
+                changes.check_swap(self, it, scope)
             case nodes.Let():
                 self._let(it, scope)
             case nodes.LetSorted():
                 self._let_sorted(it, scope)
             case nodes.Gain() | nodes.Drop() | nodes.Give():
-                self._move_item(it, scope)
+                if isinstance(it, nodes.Give):
+                    self.expect(it.other, PLAYER, scope, "this")
+                gear.check_move(self, it, scope)
             case nodes.Return():
                 self._return(it, scope)
             case nodes.Repeat():
@@ -104,11 +122,14 @@ class StatementChecker(ExpressionChecker):
             case nodes.While():
                 self.expect(it.condition, TRUTH, scope, "a condition")
                 self.block(it.body, scope.inner(in_loop=True))
-            case nodes.Stop() if not scope.in_loop:
-                hint = "To end the game, write `end NAME`. To leave a rule, write `return`."
-                self.fault("misplaced", it.span, "`stop` is in no `repeat` or `while` here.", hint)
-            case nodes.Pass(to=to) if to:
-                self.expect(to, PLAYER, scope, "`pass to`")
+            case nodes.Stop():
+                if not scope.in_loop:
+                    hint = "To end the game, write `end NAME`. To leave a rule, write `return`."
+                    message = "`stop` is in no `repeat` or `while` here."
+                    self.fault("misplaced", it.span, message, hint)
+            case nodes.Pass():
+                if it.to:
+                    self.expect(it.to, PLAYER, scope, "`pass to`")
             case nodes.KnockOut():
                 self.expect(it.player, PLAYER, scope, "this")
             case nodes.As():
@@ -121,12 +142,45 @@ class StatementChecker(ExpressionChecker):
             case nodes.Contest():
                 self._contest(it, scope)
             case nodes.Reset():
-                symbol = self.resolve(it.name, scope, "contest or monster", "contest {} = d12")
-                local = symbol.type.kind if isinstance(symbol, Local) else None
-                fine = isinstance(symbol, decl.NamedContest | decl.Monster | None)
-                if not fine and local not in (Kind.MONSTER, Kind.UNKNOWN):
-                    hint = f"Give it a value instead: `{it.name.written} = …`."
-                    self.mismatch(it.name.span, "Only a contest or a monster can be reset.", hint)
+                self._reset(it, scope)
+            case _:
+                assert_never(it)
+
+    def _reset(self, it: nodes.Reset, scope: Scope) -> None:
+        symbol = self.resolve(it.name, scope, "contest or monster", "contest {} = d12")
+        local = symbol.type.kind if isinstance(symbol, Local) else None
+        fine = isinstance(symbol, decl.NamedContest | decl.Monster | None)
+        if not fine and local not in (Kind.MONSTER, Kind.UNKNOWN):
+            hint = f"Give it a value instead: `{it.name.written} = …`."
+            if isinstance(symbol, decl.Deck):
+                hint = f"To put its cards back, write `shuffle {it.name.written}`."
+            elif isinstance(symbol, decl.Group):
+                hint = f"Write `each one in {it.name.written}: reset one`."
+            self.mismatch(it.name.span, "Only a contest or a monster can be reset.", hint)
+
+    def _turn_to(self, it: nodes.TurnTo, scope: Scope) -> None:
+        if self.expect(it.number, NUMBER, scope, "`turn to`") == NUMBER:
+            self.turns[id(it)] = it
+        for name in it.among:
+            self.stage(name)
+            if name.key in self.model.stages and stage_number(name.key) is None:
+                message = f"`{name.written}` is not named by a number, so none can lead to it."
+                self.mismatch(name.span, message, "Name it by a number, as in `stage 137:`.")
+        self.block(it.otherwise, scope)
+
+    def _visit(self, it: nodes.Visit, scope: Scope) -> None:
+        self.stage(it.stage)
+        if not isinstance(scope.within, decl.Stage):
+            hint = "Make what you visit a rule and use it with `do`, or move this line to a stage."
+            self.fault("misplaced", it.span, "`visit` stands only in a stage.", hint)
+
+    def _deck(self, it: nodes.Draw | nodes.Shuffle, scope: Scope) -> None:
+        deck = self.resolve(it.deck, scope, "deck", "deck {}:")
+        if deck and not isinstance(deck, decl.Deck):
+            hint = f"Declare one at the left margin, as in `deck {it.deck.written}_cards:`."
+            self.mismatch(it.deck.span, f"`{it.deck.written}` is not a deck.", hint)
+        elif isinstance(deck, decl.Deck) and isinstance(it, nodes.Draw):
+            self.use_deck(deck, it.deck, scope)
 
     def _warn_of_lost_item(self, it: nodes.Ending) -> None:
         item = self.model.names.get(it.name.key)
@@ -138,73 +192,21 @@ class StatementChecker(ExpressionChecker):
 
     # Values
 
-    def _place(self, place: nodes.Place, scope: Scope) -> Type:
-        held = self.expression(place, scope)
-        symbol = self.model.symbol_at(place)
-        if held == UNKNOWN:
-            return held
-        if isinstance(place, nodes.Foe) and self.model.most_players > 2:
-            self.foe_is_picked = True
-            return held
-        if isinstance(symbol, Local) and held.kind is not Kind.MONSTER:
-            symbol.value = None
-            return held
-        if isinstance(symbol, decl.Stat | decl.MonsterStat):
-            return held
-
-        hint = "Only a stat, a flag, an item, a role or a `let` can be changed."
-        if isinstance(symbol, decl.GameOption):
-            hint = "An option is fixed before play. Declare it with `stat` or `flag` to change it."
-        elif symbol is Builtin.OUT:
-            hint = "Write `knock out PLAYER`, or `bring back PLAYER`."
-        elif isinstance(place, nodes.You):
-            hint = "Write `pass to PLAYER`."
-        return self.mismatch(place.span, f"{quoted(place)} cannot be changed.", hint)
-
-    def _assign(self, it: nodes.Assign, scope: Scope) -> None:
-        held = self._place(it.target, scope)
-        if it.operator != "=" and held not in (NUMBER, PERCENT, UNKNOWN):
-            message = (
-                f"{quoted(it.target)} is {described(held)}, so `{it.operator}` cannot change it."
-            )
-            held = self.mismatch(it.target.span, message, "Use `=`; for an item, `gain` or `drop`.")
-        self.expect(it.value, held, scope, quoted(it.target))
-
-        line, start, _ = it.value.span
-        if line.text[start - 1 : start + 2] == "=- " and it.operator == "=":
-            message = f"This sets {quoted(it.target)} to a negative number."
-            hint = "To subtract, write `-=`. To set it, put a space after `=`."
-            self.model.diagnostics.append(warning("set-or-subtract", it.span, message, hint))
-
     def _let(self, it: nodes.Let, scope: Scope) -> None:
         given = self.expression(it.value, scope)
-        if given.kind is Kind.MONSTER:
-            hint = "Use its own name, or hand it to a rule."
-            given = self.mismatch(it.value.span, "A monster cannot be kept in a `let`.", hint)
+        if given.kind in (Kind.MONSTER, Kind.GROUP):
+            message = f"{described(given).capitalize()} cannot be kept in a `let`."
+            given = self.mismatch(it.value.span, message, "Use its own name, or hand it to a rule.")
         self.declare(Local(it.name, self.widened(given), "let", it.value), scope)
 
     def _let_sorted(self, it: nodes.LetSorted, scope: Scope) -> None:
         self.expression(it.pool, scope)
         die = it.pool.die if isinstance(it.pool, nodes.Dice) else None
-        if die is None or die.keep is not None or die.success is not None:
+        if die is None or die.keep is not None or die.drop or die.success is not None:
             hint = "Write it like `let high, next = sorted 3d6`, with no `kh`, `kl` or `s`."
             self.mismatch(it.pool.span, "`sorted` needs a plain pool of dice.", hint)
         for name in it.names:
             self.declare(Local(name, NUMBER, "let"), scope)
-
-    def _move_item(self, it: nodes.Gain | nodes.Drop | nodes.Give, scope: Scope) -> None:
-        if isinstance(it, nodes.Give):
-            self.expect(it.other, PLAYER, scope, "this")
-        if it.amount:
-            self.expect(it.amount, NUMBER, scope, "an amount")
-        elif isinstance(it, nodes.Drop) and self.find(it.item.key, scope) is Builtin.EVERYTHING:
-            self.bind(it.item, Builtin.EVERYTHING)
-            return
-
-        item = self.item(it.item, scope)
-        if item and it.amount and self.declared_type(item, it.item) == TRUTH:
-            hint = f"Leave the amount out, or count them: `item {it.item.written} = 0`."
-            self.mismatch(it.amount.span, f"`{it.item.written}` is either carried or not.", hint)
 
     # Chances
 
@@ -279,11 +281,11 @@ class StatementChecker(ExpressionChecker):
 
     def _reroll(self, it: nodes.Reroll, scope: Scope) -> None:
         table = scope.table
-        if table is None or (it.may_pick and isinstance(table, nodes.Contest)):
+        if table is None or (it.may_pick and not isinstance(table, nodes.Roll)):
             hint = "Put it in a row under `roll …:`. It does not reach out of a rule."
             self.fault("misplaced", it.span, "There is no table here to roll again.", hint)
         elif isinstance(table, nodes.Roll):
-            rolling = (nodes.Dice, decl.Rule)
+            rolling = (nodes.Dice, nodes.SizedDice, decl.Rule)
             parts = [(part, self.model.symbol_at(part)) for part in tree.walk(table.value)]
             if not any(isinstance(each, rolling) for pair in parts for each in pair):
                 message = (
@@ -294,49 +296,7 @@ class StatementChecker(ExpressionChecker):
                     "misplaced", it.span, message, hint, related=((table.span, "the table"),)
                 )
 
-    # Choices and rules
-
-    def _choose(self, it: nodes.Choose, scope: Scope) -> None:
-        always: dict[str, nodes.Option] = {}
-        for option in it.options:
-            inner = self._target(option, scope) if option.target else scope
-            self.text(option.label, inner)
-            self.text(option.refusal, inner)
-            if option.condition:
-                place = "an option's condition"
-                self.expect(option.condition, TRUTH, inner.still(place), place)
-            self.block(option.body, inner)
-
-            if not option.command:
-                continue
-            if option.command.split()[0] in TAKEN_COMMANDS:
-                message = f"Players already use `!{option.command.split()[0]}` for something else."
-                self.fault("duplicate-name", option.span, message, "Pick another command word.")
-            elif first := always.get(option.command):
-                message = f"This menu already has the move `!{option.command}`."
-                related = ((first.span, "it is here"),)
-                self.fault(
-                    "duplicate-name", option.span, message, "Pick another word.", related=related
-                )
-            elif not option.condition and not option.once:
-                always[option.command] = option
-
-    def _target(self, option: nodes.Option, scope: Scope) -> Scope:
-        target, model = option.target, self.model
-        assert target is not None
-        inner = scope.inner()
-        if isinstance(target, nodes.Name):
-            self.declare(Local(target, PLAYER, "target"), inner)
-        else:
-            self.foe_is_picked = True
-
-        if model.most_players == 1:
-            hint = "Write `players 2`, or leave the `@` part out."
-            self.fault("no-target", target.span, "There is no other player to aim this at.", hint)
-        elif isinstance(target, nodes.Foe) and model.players > 1 and len(set(model.teams)) == 1:
-            message = "There is no opponent to aim this at: everyone is on the same team."
-            self.fault("no-target", target.span, message, "Make the teams smaller.")
-        return inner
+    # Rules
 
     def _use(self, word: str, name: nodes.Name, arguments: tuple[Expr, ...], scope: Scope) -> None:
         symbol = self.resolve(name, scope, word, word + " {}:")
@@ -356,14 +316,19 @@ class StatementChecker(ExpressionChecker):
             hint = "To leave a stage, write `-> STAGE`. Only a `rule` can give an answer."
             self.fault("misplaced", it.span, "This `return` is in no rule.", hint)
             return
-        if given.kind is Kind.MONSTER:
-            given = self.mismatch(
-                it.span, "A rule cannot answer with a monster.", "Answer with a number."
-            )
+        if scope.in_after_hook:
+            message = "The rule has returned already when an `after` hook runs."
+            self.fault("misplaced", it.span, message, "Put the rest of the hook under an `if`.")
+            return
+        if given.kind in (Kind.MONSTER, Kind.GROUP):
+            message = f"A rule cannot answer with {described(given)}."
+            given = self.mismatch(it.span, message, "Answer with a number.")
 
         earlier = self.answers.setdefault(id(rule), self.widened(given))
         if it.value:
-            self.require(it.value, given, earlier, "this rule's first `return` means that it")
+            reason = "line of `outcomes`" if rule.outcomes else "first `return`"
+            given = self.as_thing(it.value, given) if earlier.kind is Kind.ITEM else given
+            self.require(it.value, given, earlier, f"this rule's {reason} means that it")
         elif earlier not in (NOTHING, UNKNOWN):
             message = f"This rule answers with {described(earlier)} elsewhere, but not here."
             self.mismatch(it.span, message, "Put an answer after `return`.")

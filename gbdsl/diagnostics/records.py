@@ -71,6 +71,8 @@ class Diagnostic:
     replacement: str | None = None
     # A playthrough that shows the fault, one step a line.
     witness: tuple[str, ...] = ()
+    # The stage that play is in when the witness comes to the fault.
+    stage: str = ""
     # False when only exploring states could tell whether play gets here.
     certain: bool = True
 

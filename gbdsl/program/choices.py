@@ -1,120 +1,170 @@
-"""Lower `choose`: conditions, options that are offered once, and moves with targets."""
+"""Lower `choose`: of one option, of several, or in secret; and the options for any time."""
 
+from dataclasses import replace
+from functools import partial
+
+from gbdsl.check.former_names import first_name
 from gbdsl.diagnostics import Span
 from gbdsl.program import core
 from gbdsl.program import formulas as f
-from gbdsl.program.core import Constant, Expr, Read
-from gbdsl.program.expressions import lazily, value
-from gbdsl.program.logic import digest
-from gbdsl.program.texts import text
-from gbdsl.program.writer import Writer
+from gbdsl.program.core import Constant, Expr, Offer, Read, Variable
+from gbdsl.program.expressions import value
+from gbdsl.program.menus import Menu, menu_of, offers_of, run_picked
+from gbdsl.program.writer import Callee, Frame, Writer
+from gbdsl.syntax import declarations as decl
 from gbdsl.syntax import nodes
 
 
 def choose(w: Writer, it: nodes.Choose) -> None:
-    offers: list[core.Offer] = []
-    # For each option: its first offer, its last, and the flag that it has been picked.
-    places: list[tuple[int, int, Read | None]] = []
-    for option in it.options:
-        taken = None
-        if option.once:
-            # Saves hold this name, so it hangs neither on the option's words nor on its place.
-            name = f"once:{w.name}:{digest(option)}"
-            name += f":{w.count(name)}"
-            taken = Read(w.state.variable(name, "player", "truth"), w.you)
-        first = len(offers)
-        offers += [_offer(w, option, taken, *target) for target in _targets(w, option)]
-        places.append((first, len(offers) - 1, taken))
-
-    choice = ask(w, offers, it.span)
-    bodies = []
-    for option, (first, last, taken) in zip(it.options, places, strict=True):
-        with w.apart() as body:
-            if taken:
-                w.assign(taken, f.TRUE)
-            _aim(w, option, f.binary("-", choice, first - 1) if first else f.binary("+", choice, 1))
-            w.block(option.body)
-        bodies.append((f.binary("==" if first == last else "<=", choice, last), tuple(body)))
-    dispatch(w, bodies)
+    choose_in_manner(w, it, value(w, it.count) if it.count else None, it.secretly)
 
 
-def ask(w: Writer, offers: list[core.Offer], site: Span) -> Expr:
-    choice = w.result("choice", within=(0, max(0, len(offers) - 1)))
-    w.emit(core.Choose(choice, tuple(offers), site))
-    return Read(choice)
-
-
-def dispatch(w: Writer, bodies: list[tuple[Expr, core.Block]]) -> None:
-    """One of the tests is sure to hold, so the last needs none."""
-    if len(bodies) > 1:
-        w.branch(bodies[:-1], bodies[-1][1])
-    elif bodies:
-        w.emit(*bodies[0][1])
-
-
-def _targets(w: Writer, option: nodes.Option) -> list[tuple[Expr | None, Expr]]:
-    """Who the option may be aimed at, each with whether they can be just now."""
-    state = w.state
-    if option.target is None:
-        return [(None, f.TRUE)]
-
-    def is_apart(other: Expr) -> Expr:
-        if isinstance(option.target, nodes.Foe):
-            return f.binary("!=", state.team(other), state.team(w.you))
-        return f.binary("!=", other, w.you)
-
-    if w.model.is_duel:
-        other = state.foe(w.you)
-        return [
-            (
-                other,
-                f.binary(
-                    "and", state.not_out(other), is_apart(other) if state.has_teams else f.TRUE
-                ),
-            )
-        ]
-    seats = [Constant(number, "player") for number in state.seats]
-    return [(each, f.binary("and", state.is_playing(each.value), is_apart(each))) for each in seats]
-
-
-def _offer(
-    w: Writer, option: nodes.Option, taken: Read | None, target: Expr | None, possible: Expr
-) -> core.Offer:
-    if isinstance(option.target, nodes.Name) and target:
-        w.locals[option.target.key] = target
-    elif target:
-        w.foe = target
-
-    with w.apart() as first:
-        offered = f.binary("and", possible, f.negation(taken) if taken else f.TRUE)
-        if option.condition:
-            with w.apart() as before:
-                condition = value(w, option.condition)
-            offered = lazily(w, "and", offered, before, condition)
-        with w.when(offered):
-            label = text(w, option.label)
-        with w.when(f.negation(offered)):
-            refusal = text(w, option.refusal) if option.refusal else None
-
-    if refusal and target:
-        # The author's reason is not why one cannot aim at oneself, or at someone who is out.
-        refusal = (core.TextIf(possible, refusal, ()),)
-
-    # A `value` that reads `foe` must see the one who is being offered.
-    foe = w.state.foe(w.you) if w.foe and first else None
-    if isinstance(foe, Read) and w.foe:
-        earlier = w.kept(foe, "earlier_foe", "player")
-        w.emit(core.Assign(foe, w.foe), *first, core.Assign(foe, earlier))
+def choose_in_manner(w: Writer, it: nodes.Choose, count: Expr | None, secretly: bool) -> None:
+    if secretly:
+        _secretly(w, it)
+    elif count:
+        _several(w, it, count)
     else:
-        w.emit(*first)
-    w.foe = None
-    return core.Offer(label, offered, option.span, option.command, target, refusal, w.menu)
+        run_picked(w, *_put(w, it))
 
 
-def _aim(w: Writer, option: nodes.Option, picked: Expr) -> None:
-    if isinstance(option.target, nodes.Name):
-        target = w.local(option.target.key, "player")
-        w.assign(target, w.state.foe(w.you) if w.model.is_duel else picked)
-        w.locals[option.target.key] = Read(target)
-    elif option.target and isinstance(foe := w.state.foe(w.you), Read):
-        w.assign(foe, picked)
+def _put(
+    w: Writer,
+    it: nodes.Choose,
+    lows: dict[int, Expr] | None = None,
+    picked: list[Variable] | None = None,
+    rounds: Frame | None = None,
+) -> tuple[Menu, Expr]:
+    """Puts the choice until one of its own options is picked.
+
+    In a choice of several, `picked` gets a flag for each offer, and `rounds` is left when there
+    is none.
+    """
+    anytimes = [each for each in w.model.anytimes if not w.is_silenced(each)]
+    frame = w.frame() if anytimes else None
+    with w.apart() as asking:
+        menu = menu_of(w, it, w.name, w.menu, lows)
+        offers = offers_of(w, menu)
+        if picked is not None:
+            picked += [w.local("picked", "truth") for _ in offers]
+            offers = [_only_if(*each) for each in zip(offers, map(_is_clear, picked), strict=True)]
+
+        if anytimes or rounds or w.model.hidden_jumps:
+            any_shown = _any_shown(w, offers)
+            if rounds:
+                w.leave_if(f.negation(any_shown), rounds)
+            offers = [_only_if(each, any_shown) if each.answers else each for each in offers]
+        starts = []
+        for anytime in anytimes:
+            starts.append(len(offers))
+            more = offers_of(w, _anytime_menu(w, anytime))
+            offers += [replace(_only_if(each, any_shown), anytime=True) for each in more]
+
+        choice = w.ask(offers, it.span)
+        if frame:
+            w.leave_if(f.binary("<", choice, menu.size), frame)
+            _run_anytime(w, anytimes, [*starts, len(offers)], choice, it.span)
+
+    w.emit(*([core.Loop(frame.label, tuple(asking), it.span)] if frame else asking))
+    return menu, choice
+
+
+def _is_clear(flag: Variable) -> Expr:
+    return f.negation(Read(flag))
+
+
+def _only_if(offer: Offer, condition: Expr) -> Offer:
+    if condition is f.TRUE:
+        return offer
+    # The author's reason for refusing a move holds only where their own condition fails.
+    refusal = offer.refusal and (core.TextIf(offer.condition, (), offer.refusal),)
+    return replace(offer, condition=f.binary("and", offer.condition, condition), refusal=refusal)
+
+
+def _any_shown(w: Writer, offers: list[Offer]) -> Expr:
+    conditions = [offer.condition for offer in offers if not offer.answers]
+    if any(f.is_constant(each, 1) for each in conditions):
+        return f.TRUE
+    return w.kept(f.joined("or", conditions), "offered", "truth")
+
+
+# Options at any time
+
+
+def _anytime_menu(w: Writer, anytime: decl.Anytime) -> Menu:
+    options = anytime.body[0]
+    assert isinstance(options, nodes.Choose)
+    return menu_of(w, options, _saved_as(anytime), w.model.label(anytime))
+
+
+def _saved_as(anytime: decl.Anytime) -> str:
+    return f"anytime {first_name(anytime, anytime.name.key)}"
+
+
+def _run_anytime(
+    w: Writer, anytimes: list[decl.Anytime], starts: list[int], choice: Expr, site: Span
+) -> None:
+    def write(inner: Writer, anytime: decl.Anytime) -> list[Variable]:
+        picked = inner.result("choice")
+        run_picked(inner, _anytime_menu(inner, anytime), Read(picked))
+        return [picked]
+
+    calls = []
+    for anytime, start, end in zip(anytimes, starts, starts[1:], strict=False):
+        callee = Callee(
+            f":anytime {anytime.name.key}",
+            anytime.name.span,
+            partial(write, anytime=anytime),
+            _saved_as(anytime),
+            silences=frozenset(map(id, w.model.anytimes)),
+            label=w.model.label(anytime),
+        )
+        with w.apart() as call:
+            w.call(callee, [f.binary("-", choice, start)], None, site)
+        calls.append((f.binary("<", choice, end), tuple(call)))
+    w.dispatch(calls)
+
+
+# Several, and in secret
+
+
+def _several(w: Writer, it: nodes.Choose, count: Expr) -> None:
+    # An offer is known by its place, so the numbers must not shift between the picks.
+    lows = {
+        id(option): w.kept(value(w, option.among.low), "lowest")
+        for option in it.options
+        if option.among and option.among.high
+    }
+    picked: list[Variable] = []
+    with w.apart() as picking, w.counting(count, it.span) as rounds:
+        menu, choice = _put(w, it, lows, picked, rounds)
+        for at, flag in enumerate(picked):
+            with w.when(f.binary("==", choice, at)):
+                w.assign(flag, f.TRUE)
+        run_picked(w, menu, choice)
+    for flag in picked:
+        w.assign(flag, f.FALSE)
+    w.emit(*picking)
+
+
+def _secretly(w: Writer, it: nodes.Choose) -> None:
+    picks, menus = [], []
+    you = w.you
+    for number in w.state.seats:
+        takes_part = w.kept(w.state.is_playing(number), "takes_part", "truth")
+        w.you = Constant(number, "player")
+        with w.when(takes_part):
+            menus.append(menu_of(w, it, w.name, w.menu))
+            offers = offers_of(w, menus[-1])
+        result = w.result("choice", within=(0, max(0, len(offers) - 1)))
+        picks.append(
+            core.SecretPick(number, takes_part, core.Choose(result, tuple(offers), it.span))
+        )
+    w.you = you
+
+    w.emit(core.ChooseSecretly(tuple(picks), it.span))
+    with w.acting_as():
+        for pick, menu in zip(picks, menus, strict=True):
+            with w.when(pick.takes_part):
+                w.assign(w.state.turn, Constant(pick.seat, "player"))
+                run_picked(w, menu, Read(pick.choose.result))

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 
 from gbdsl.program import core
 from gbdsl.program import formulas as f
-from gbdsl.program.choices import ask
 from gbdsl.program.core import Constant, Expr, Read, Variable
-from gbdsl.program.expressions import add_up, seat, stat_of, terms_of, value
+from gbdsl.program.expressions import add_up, looked_up_for, seat, terms_of, value
 from gbdsl.program.tables import rerolling
+from gbdsl.program.things import stat_of
 from gbdsl.program.writer import Writer
 from gbdsl.runtime.values import LARGEST
 from gbdsl.syntax import declarations as decl
@@ -28,7 +28,12 @@ class Effect:
 
     def slot(self, w: Writer, lasts: int | None) -> Variable:
         name = f"{self.contest}:{self.kind}{self.label}:{lasts or 'for good'}"
-        return w.state.variable(name, "player", low=-LARGEST if self.kind in FLAT else 0)
+        return w.state.variable(
+            name,
+            "player",
+            low=-LARGEST if self.kind in FLAT else 0,
+            label=self.label or self.contest,
+        )
 
 
 @dataclass
@@ -76,11 +81,11 @@ def _is_against(w: Writer, values: tuple[nodes.Name, ...]) -> Expr:
     tests = []
     for name in values:
         for holder in w.model.holders_of(name.key):
+            held: Expr
             if isinstance(holder, decl.Stat):
                 held = stat_of(w, holder, foe)
             else:
-                held = Read(w.result(holder.name.key, "named"))
-                w.emit(core.Call(w.lowering.routine(holder), (foe,), held.variable, name.span))
+                held = looked_up_for(w, holder, [foe], name.span)
             tests.append(f.binary("==", held, Constant(w.model.value_numbers[name.key], "named")))
     return f.joined("or", tests)
 
@@ -202,7 +207,7 @@ def _offer_reroll(w: Writer, it: nodes.Contest, dice: nodes.Expr, side: Side, ot
             theirs=core.Show(Read(other.total), "number"),
         )
         offers = [core.Offer(force, f.TRUE), core.Offer(w.phrase("let_stand"), f.TRUE)]
-        with w.when(f.binary("==", ask(w, offers, it.span), 0)):
+        with w.when(f.binary("==", w.ask(offers, it.span), 0)):
             _roll(w, it, dice, other, best=None)
 
 

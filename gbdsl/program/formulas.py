@@ -35,6 +35,10 @@ def binary(sign: Operator, left: Expr | int, right: Expr | int, site: Span | Non
         return left
     if sign == "+" and is_constant(left, 0):
         return right
+    if sign == "+" and isinstance(right, Unary) and right.operator == "-":
+        return Binary("-", left, right.value, site)
+    if sign == "+" and isinstance(right, Constant) and right.value < 0:
+        return Binary("-", left, minus(right), site)
     return Binary(sign, left, right, site)
 
 
@@ -49,6 +53,8 @@ def negation(value: Expr) -> Expr:
 
 
 def minus(value: Expr) -> Expr:
+    if isinstance(value, Unary) and value.operator == "-":
+        return value.value
     return Constant(-value.value, value.kind) if isinstance(value, Constant) else Unary("-", value)
 
 
@@ -85,6 +91,11 @@ def clamped(value: Expr, low: Expr | int, high: Expr | int) -> Expr:
 
 def as_expr(value: Expr | int) -> Expr:
     return Constant(value) if isinstance(value, int) else value
+
+
+def is_positive(value: Expr) -> Expr:
+    low, high = bounds(value)
+    return TRUE if low > 0 else FALSE if high <= 0 else binary(">", value, 0)
 
 
 def is_constant(value: Expr, number: int) -> bool:

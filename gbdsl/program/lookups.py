@@ -1,19 +1,23 @@
 """Lower values, bands and grids: each is a routine that takes its owner's seat and answers."""
 
+from typing import assert_never
+
 from gbdsl.check.tables import ranges_of
 from gbdsl.program import core
 from gbdsl.program import formulas as f
-from gbdsl.program.choices import dispatch
 from gbdsl.program.core import Constant, Read, Variable
-from gbdsl.program.expressions import stat_of, value
+from gbdsl.program.expressions import value
+from gbdsl.program.things import stat_of
 from gbdsl.program.writer import Writer
 from gbdsl.syntax import declarations as decl
 from gbdsl.syntax import nodes, tree
 
 
-def lookup(w: Writer, it: decl.Named) -> tuple[Variable, ...]:
+def lookup(
+    w: Writer, it: decl.Value | decl.ValueBy | decl.Bands | decl.Grid
+) -> tuple[Variable, ...]:
     """Gives the routine's parameters."""
-    owner = w.result("owner", "player", (1, w.state.seats[-1]))
+    owner = w.owner_parameter()
     w.you = Read(owner)
     match it:
         case decl.Value():
@@ -34,6 +38,8 @@ def lookup(w: Writer, it: decl.Named) -> tuple[Variable, ...]:
             named = isinstance(it.rows[0].key, nodes.Name)
             w.emit(core.Table(Read(down), tuple(rows), it.span, "named" if named else "number"))
             return owner, down, across
+        case _:
+            assert_never(it)
     return (owner,)
 
 
@@ -75,4 +81,4 @@ def _bands(w: Writer, it: decl.Bands) -> None:
             within = f.binary("<=" if band.high.included else "<", left, right)
         answer = Constant(w.model.value_numbers[band.name.key], "named")
         answers.append((within, (core.Return(answer),)))
-    dispatch(w, answers)
+    w.dispatch(answers)

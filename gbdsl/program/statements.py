@@ -1,19 +1,36 @@
 """Lower statements."""
 
+from typing import assert_never
+
 from gbdsl.check.model import Local
-from gbdsl.program import choices, contests, core, sheet, tables
+from gbdsl.program import (
+    choices,
+    contests,
+    core,
+    decks,
+    items,
+    leaving,
+    questions,
+    sheet,
+    tables,
+    timers,
+    visits,
+)
 from gbdsl.program import formulas as f
 from gbdsl.program.core import Constant, Expr, Read
 from gbdsl.program.expressions import (
     arguments_of,
     dice_count,
+    fixed_at,
     monster_at,
     seat,
+    use_rule,
     value,
     values,
 )
+from gbdsl.program.reactions import changing
 from gbdsl.program.texts import say, text
-from gbdsl.program.writer import Writer, leaves
+from gbdsl.program.writer import Manner, Writer, leaves
 from gbdsl.runtime.values import PERCENT
 from gbdsl.syntax import declarations as decl
 from gbdsl.syntax import nodes
@@ -29,7 +46,7 @@ def statement(w: Writer, it: nodes.Statement) -> None:
         case nodes.Prose() | nodes.Say():
             say(w, it.text)
         case nodes.GoTo():
-            w.emit(core.GoTo(it.stage.key))
+            leaving.jump(w, it.stage.key)
         case nodes.Choose():
             choices.choose(w, it)
         case nodes.Assign():
@@ -61,41 +78,63 @@ def statement(w: Writer, it: nodes.Statement) -> None:
             _let(w, it)
         case nodes.LetSorted():
             _let_sorted(w, it)
-        case nodes.Gain() | nodes.Drop() | nodes.Give():
-            sheet.move_item(w, it)
+        case nodes.Gain() | nodes.Drop():
+            items.gain_or_drop(w, it)
+        case nodes.Give():
+            items.give(w, it)
+        case nodes.DropAny():
+            items.drop_any(w, it)
+        case nodes.Each():
+            _each(w, it)
+        case nodes.With():
+            sheet.for_block(w, it)
+        case nodes.Riddle():
+            questions.riddle(w, it)
+        case nodes.Visit():
+            visits.visit(w, it)
+        case nodes.GoBack():
+            visits.go_back(w, it)
+        case nodes.Draw():
+            decks.draw(w, it)
+        case nodes.Shuffle():
+            decks.shuffle(w, it)
         case nodes.Return():
             answer = value(w, it.value) if it.value else None
-            if answer and it.value and w.acting:
+            if answer and it.value and (w.acting or w.undo):
                 answer = w.kept(answer, "answer", w.state.kind_of(it.value))
-            w.hand_back(0)
-            w.emit(core.Return(answer))
+            leaving.return_from_rule(w, answer)
         case nodes.Repeat() | nodes.While():
             _loop(w, it)
         case nodes.Stop():
-            w.hand_back(w.loops[-1].acting)
+            leaving.leave_for(w, w.loops[-1])
             w.emit(core.Break(w.loops[-1].label))
         case nodes.Pass():
             _pass(w, it)
         case nodes.Ending():
             say(w, it.text)
             winners = {"win": w.you, "lose": w.state.other_side(w.you), "end": f.NOBODY}
-            w.emit(core.End(it.name.key, winners[it.outcome], it.span))
+            leaving.end(w, core.End(it.name.key, winners[it.outcome], it.span))
         case nodes.As():
             with w.acting_as(seat(w, it.player)):
                 block(w, it.body)
         case nodes.EachPlayer():
             _each_player(w, it)
         case nodes.KnockOut():
-            w.assign(w.state.out(seat(w, it.player)), f.FALSE if it.back else f.TRUE)
+            out = w.state.out(seat(w, it.player))
+            with changing(w, it.span):
+                w.assign(out, f.FALSE if it.back else f.TRUE)
         case nodes.Modifier():
             contests.modifier(w, it)
         case nodes.Contest():
             contests.contest(w, it)
         case nodes.Reset():
             if monster := monster_at(w, it.name):
-                sheet.reset_monster(w, monster)
+                with changing(w, it.span):
+                    sheet.reset_monster(w, monster)
             else:
                 contests.reset(w, it.name.key)
+        case _:
+            assert_never(it)
 
 
 def _picture(w: Writer, it: nodes.Picture) -> None:
@@ -108,9 +147,11 @@ def _picture(w: Writer, it: nodes.Picture) -> None:
 
 def _turn_to(w: Writer, it: nodes.TurnTo) -> None:
     number = w.kept(value(w, it.number), "section")
-    rows = [
-        core.Row(((int(key), int(key)),), (core.GoTo(key),)) for key in w.model.destinations_of(it)
-    ]
+    rows = []
+    for key in w.model.destinations_of(it):
+        with w.apart() as jump:
+            leaving.jump(w, key)
+        rows.append(core.Row(((int(key), int(key)),), tuple(jump)))
     missed = (
         (core.Fail("no-stage", it.span, number),)
         if it.otherwise is None
@@ -122,8 +163,14 @@ def _turn_to(w: Writer, it: nodes.TurnTo) -> None:
 def _do(w: Writer, it: nodes.Do | nodes.ChooseFrom) -> None:
     rule = w.model.meaning(it.rule if isinstance(it, nodes.Do) else it.menu)
     assert isinstance(rule, decl.Rule)
-    monsters, arguments = arguments_of(w, it.arguments)
-    w.emit(core.Call(w.lowering.routine(rule, monsters), tuple(arguments), None, it.span))
+    manner: Manner = ""
+    count = []
+    if isinstance(it, nodes.ChooseFrom) and it.count:
+        manner, count = "several", [w.kept(value(w, it.count), "picks")]
+    elif isinstance(it, nodes.ChooseFrom) and it.secretly:
+        manner = "secretly"
+    fixed, arguments = arguments_of(w, it.arguments)
+    use_rule(w, rule, fixed, arguments + count, it.span, manner)
 
 
 def _if(w: Writer, it: nodes.If) -> None:
@@ -190,11 +237,13 @@ def _attempt(w: Writer, it: nodes.Attempt) -> None:
 
 
 def _let(w: Writer, it: nodes.Let) -> None:
-    given = value(w, it.value)
+    given = questions.answer_or_value(w, it.value)
     local = w.model.meaning(it.name)
     stays = isinstance(local, Local) and local.value is not None
     variable = w.local(it.name.key, w.state.kind_of(it.value), f.bounds(given) if stays else None)
     w.assign(variable, given)
+    if stays:
+        w.state.note_candidates(variable, given)
     w.locals[it.name.key] = Read(variable)
 
 
@@ -218,11 +267,30 @@ def _loop(w: Writer, it: nodes.Repeat | nodes.While) -> None:
         w.loops.pop()
 
 
+def _each(w: Writer, it: nodes.Each) -> None:
+    """The block is written out for each member, in a loop that runs once so that `stop` works."""
+    group = fixed_at(w, it.group)
+    assert isinstance(group, decl.Group)
+    with w.loop(it.span) as frame:
+        w.loops.append(frame)
+        for member in w.model.members_of(group):
+            w.locals[it.name.key] = w.state.member(member)
+            block(w, it.body)
+        w.loops.pop()
+        w.emit(core.Break(frame.label))
+
+
 def _pass(w: Writer, it: nodes.Pass) -> None:
     state = w.state
     if it.to:
-        w.assign(state.turn, seat(w, it.to))
+        following = seat(w, it.to)
+        if state.timers or state.boosts:
+            following = w.kept(following, "following", "player")
+        timers.end_turn(w, it.span)
+        w.assign(state.turn, following)
         return
+
+    timers.end_turn(w, it.span)
 
     is_last = f.binary("==", w.you, state.players)
     following = (

@@ -8,9 +8,9 @@ from gbdsl.check.tables import ranges_of
 from gbdsl.diagnostics import Span
 from gbdsl.program import core
 from gbdsl.program import formulas as f
-from gbdsl.program.choices import ask, dispatch
 from gbdsl.program.core import Read
-from gbdsl.program.expressions import arguments_of, value
+from gbdsl.program.expressions import arguments_of, use_rule, value
+from gbdsl.program.leaving import leave_for
 from gbdsl.program.texts import say, text
 from gbdsl.program.writer import Frame, Writer, leaves
 from gbdsl.runtime.values import LARGEST
@@ -72,7 +72,7 @@ def reroll(w: Writer, it: nodes.Reroll) -> None:
     frame.used = True
     if it.may_pick:
         _offer_rows(w, frame, "roll_again", it.span)
-    w.hand_back(frame.acting)
+    leave_for(w, frame)
     w.emit(core.Continue(frame.label))
 
 
@@ -88,7 +88,7 @@ def _offer_rows(w: Writer, frame: Frame, roll_phrase: str, site: Span) -> None:
 
     offers = [core.Offer(w.phrase(roll_phrase), f.TRUE)]
     offers += [core.Offer(_row_label(w, row), f.TRUE) for row in rows]
-    choice = ask(w, offers, site)
+    choice = w.ask(offers, site)
 
     with w.when(f.binary(">", choice, 0)):
         w.assign(frame.picked, f.TRUE)
@@ -97,7 +97,7 @@ def _offer_rows(w: Writer, frame: Frame, roll_phrase: str, site: Span) -> None:
             low, high = ranges_of(w.model, row.keys)[0]
             number = core.Constant(high if low == -LARGEST else low)
             picks.append((f.binary("==", choice, at), (core.Assign(Read(frame.result), number),)))
-        dispatch(w, picks)
+        w.dispatch(picks)
 
 
 def _only_rerolls(row: nodes.Row) -> bool:
@@ -117,17 +117,14 @@ def _row_label(w: Writer, row: nodes.Row) -> core.Text:
 
 
 def roll_on(w: Writer, it: nodes.RollOn) -> None:
-    monsters, arguments = arguments_of(w, it.arguments)
-    calls = {
-        table.name.key: core.Call(
-            w.lowering.routine(table, monsters, it.may_pick), tuple(arguments), None, it.span
-        )
-        for table in w.model.tables_of(it)
-    }
-    if isinstance(w.model.meaning(it.table), decl.Rule):
-        w.emit(*calls.values())
-        return
-
-    numbers = w.model.value_numbers
-    rows = tuple(core.Row(((numbers[key], numbers[key]),), (call,)) for key, call in calls.items())
-    w.emit(core.Table(value(w, it.table), rows, it.span, "named"))
+    fixed, arguments = arguments_of(w, it.arguments)
+    rows = []
+    for table in w.model.tables_of(it):
+        with w.apart() as call:
+            use_rule(w, table, fixed, arguments, it.span, "pick" if it.may_pick else "")
+        if isinstance(w.model.meaning(it.table), decl.Rule):
+            w.emit(*call)
+            return
+        number = w.model.value_numbers[table.name.key]
+        rows.append(core.Row(((number, number),), tuple(call)))
+    w.emit(core.Table(value(w, it.table), tuple(rows), it.span, "named"))

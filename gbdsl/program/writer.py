@@ -4,21 +4,66 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Literal, Protocol
 
 from gbdsl.diagnostics import Span
 from gbdsl.program import core
 from gbdsl.program.core import Constant, Expr, Read, Variable
+from gbdsl.program.effects import Effects, Source
 from gbdsl.program.formulas import as_expr, binary, bounds
-from gbdsl.program.state import State
+from gbdsl.program.logic import Digests
+from gbdsl.program.state import Slot, State, Visit
 from gbdsl.runtime.values import ValueKind
 from gbdsl.syntax import declarations as decl
 from gbdsl.syntax import nodes
 
 LEAVES = (core.GoTo, core.End, core.Fail, core.Return, core.Break, core.Continue)
+
+
+# An argument that is known while lowering: a monster, a group, or an item. For an item that only
+# play can tell, it is the things that it may be, and the item itself is an ordinary argument.
+Fixed = decl.Monster | decl.Group | Constant | tuple[decl.Stat, ...]
+# How a table or a menu is used: `roll or pick on`, `choose N from`, `choose secretly from`.
+Manner = Literal["", "pick", "several", "secretly"]
+
+
+@dataclass(frozen=True)
+class Callee:
+    """A block that becomes a core routine."""
+
+    name: str
+    site: Span
+    # Lowers it, and gives its parameters.
+    write: Callable[[Writer], Sequence[Variable]]
+    # What saves call it, in the names of its `once` variables.
+    saved_as: str = ""
+    # The `when` and `anytime` blocks that do not run inside it, by `id`.
+    silences: frozenset[int] = frozenset()
+    label: str = ""
+    monster: str = ""
+
+
+@dataclass(frozen=True)
+class Watches:
+    """What must be looked at again after a change, each with all that it reads."""
+
+    bounds: list[tuple[decl.Stat | decl.Hand, set[Source]]]
+    carrying: list[decl.Group | decl.Setup]
+    room: list[tuple[decl.Group | decl.Setup, set[Source]]]
+    whens: list[tuple[decl.When, set[Source]]]
+
+
+@dataclass(frozen=True)
+class Undo:
+    """How to take back a change of a `with`: by adding `value`, or by storing it."""
+
+    slot: Slot
+    value: Expr
+    adds: bool
+    site: Span
 
 
 class Lowering(Protocol):
@@ -27,15 +72,28 @@ class Lowering(Protocol):
     state: State
     phrases: dict[str, str]
     pictures: list[str]
+    digests: Digests
+    effects: Effects
 
-    def block(self, writer: Writer, body: nodes.Block | None) -> None: ...
+    @property
+    def sections(self) -> Mapping[str, str]: ...
 
-    def routine(
-        self, declared: decl.Named, monsters: tuple[decl.Monster, ...] = (), pick: bool = False
-    ) -> str:
-        """The name of its core routine, which is lowered at its first use."""
+    @property
+    def watches(self) -> Watches: ...
 
-    def make_room(self) -> str: ...
+    @property
+    def block(self) -> Callable[[Writer, nodes.Block | None], None]: ...
+
+    @property
+    def call(self) -> Callable[[Writer, Callee, list[Expr], Variable | None, Span], None]: ...
+
+    def rule(self, rule: decl.Rule, fixed: tuple[Fixed, ...], manner: Manner) -> Callee: ...
+
+    def lookup(self, declared: decl.Value | decl.ValueBy | decl.Bands | decl.Grid) -> str:
+        """The name of its routine, which takes the owner's seat first."""
+
+    def pure(self, callee: Callee) -> str:
+        """The name of a routine that only reads and answers, and so is the same everywhere."""
 
 
 @dataclass
@@ -43,8 +101,9 @@ class Frame:
     """A loop, table or contest that `stop` or `reroll` can name."""
 
     label: int
-    # How many `as` blocks were open around it.
+    # How many `as` blocks were open around it, and how many changes of a `with`.
     acting: int
+    undo: int
     used: bool = False
     # For a table whose rows can be picked.
     table: nodes.Roll | None = None
@@ -63,7 +122,7 @@ class Writer:
     # While an option is offered for one target, who `foe` would be.
     foe: Expr | None = None
     out: list[core.Statement] = field(default_factory=list)
-    locals: dict[str, Expr | decl.Monster] = field(default_factory=dict)
+    locals: dict[str, Expr | decl.Monster | decl.Group] = field(default_factory=dict)
     # For each open `as` block, who had the turn before it.
     acting: list[Expr] = field(default_factory=list)
     loops: list[Frame] = field(default_factory=list)
@@ -71,6 +130,19 @@ class Writer:
     counts: Counter[str] = field(default_factory=Counter)
     # The locals that are written just once.
     steady: set[Variable] = field(default_factory=set)
+
+    # The `when` and `anytime` blocks that do not run here, and those that it has asked about.
+    silenced: frozenset[int] = frozenset()
+    consulted: set[int] = field(default_factory=set)
+    # The open changes of `with` blocks. The first few were made by the routines that led here.
+    undo: list[Undo] = field(default_factory=list)
+    inherited: int = 0
+    # Whether it may jump or end the game.
+    has_left: bool = False
+    # In a rule with `after` hooks, the loop that a `return` leaves.
+    returning: Frame | None = None
+    # The statements that hold the place of each visit.
+    visits: dict[core.Statement, Visit] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.state = self.lowering.state
@@ -85,6 +157,15 @@ class Writer:
 
     def block(self, body: nodes.Block | None) -> None:
         self.lowering.block(self, body)
+
+    def call(
+        self, callee: Callee, arguments: list[Expr], result: Variable | None, site: Span
+    ) -> None:
+        self.lowering.call(self, callee, arguments, result, site)
+
+    def is_silenced(self, block: decl.When | decl.Anytime) -> bool:
+        self.consulted.add(id(block))
+        return id(block) in self.silenced
 
     @contextmanager
     def apart(self) -> Iterator[list[core.Statement]]:
@@ -111,6 +192,18 @@ class Writer:
         elif otherwise or any(body for _, body in branches):
             self.emit(core.If(tuple(branches), otherwise))
 
+    def dispatch(self, bodies: list[tuple[Expr, core.Block]]) -> None:
+        """One of the tests is sure to hold, so the last needs none."""
+        if len(bodies) > 1:
+            self.branch(bodies[:-1], bodies[-1][1])
+        elif bodies:
+            self.emit(*bodies[0][1])
+
+    def ask(self, offers: list[core.Offer], site: Span) -> Expr:
+        choice = self.result("choice", within=(0, max(0, len(offers) - 1)))
+        self.emit(core.Choose(choice, tuple(offers), site))
+        return Read(choice)
+
     @contextmanager
     def loop(self, site: Span) -> Iterator[Frame]:
         frame = self.frame()
@@ -119,7 +212,7 @@ class Writer:
         self.emit(core.Loop(frame.label, tuple(inner), site))
 
     def frame(self) -> Frame:
-        return Frame(self.count(":label"), len(self.acting))
+        return Frame(self.count(":label"), len(self.acting), len(self.undo))
 
     def leave_if(self, condition: Expr, frame: Frame) -> None:
         self.branch([(condition, (core.Break(frame.label),))])
@@ -148,6 +241,9 @@ class Writer:
         self.steady.add(variable)
         return variable
 
+    def owner_parameter(self) -> Variable:
+        return self.result("owner", "player", (1, self.state.seats[-1]))
+
     def assign(self, target: Variable | Read, value: Expr | int, tell: bool = False) -> None:
         self.emit(
             core.Assign(
@@ -163,6 +259,7 @@ class Writer:
             return value
         variable = self.result(name, kind, bounds(value))
         self.assign(variable, value)
+        self.state.note_candidates(variable, value)
         return Read(variable)
 
     def someone(self, player: Expr, site: Span) -> Expr:

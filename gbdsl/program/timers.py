@@ -1,0 +1,102 @@
+"""Changes that last for some turns, and options that cool down."""
+
+from dataclasses import replace
+
+from gbdsl.check.changes import MOST_TURNS
+from gbdsl.check.constants import constant
+from gbdsl.diagnostics import Span
+from gbdsl.program import core
+from gbdsl.program import formulas as f
+from gbdsl.program.carrying import keep_to_limits
+from gbdsl.program.core import Constant, Expr, Read, Variable
+from gbdsl.program.reactions import changing
+from gbdsl.program.state import Boost, Slot, Timer
+from gbdsl.program.stores import announce, overwrite, store
+from gbdsl.program.writer import Callee, Writer
+from gbdsl.syntax import nodes
+
+# How long a `+=` may last whose count of turns has no bound that the compiler can see.
+USUAL_MOST_TURNS = 20
+
+
+def set_for(w: Writer, slot: Slot, new: Expr, turns: Expr) -> None:
+    """A flag flips back when the time is up. Anything else gets back the value that it had."""
+    state, variable, seat = w.state, slot.read.variable, slot.read.seat
+    count = state.beside(variable, "turns", low=0)
+    earlier = None if variable.kind == "truth" else state.beside(variable, "earlier", variable.kind)
+    state.timers[variable] = Timer(slot, count, earlier)
+
+    if earlier:
+        with w.when(f.binary("==", Read(count, seat), 0)):
+            w.assign(Read(earlier, seat), slot.read)
+    store(w, slot, new)
+    w.assign(Read(count, seat), turns)
+
+
+def change_for(w: Writer, slot: Slot, new: Expr, turns: Expr, written: nodes.Expr) -> None:
+    """What must be taken back is kept in a variable for each number of turns that is left."""
+    state, variable, seat = w.state, slot.read.variable, slot.read.seat
+    fewest, most = f.bounds(turns)
+    if most > MOST_TURNS:
+        most = max(USUAL_MOST_TURNS, constant(w.model, written) or 0)
+        with w.when(f.binary(">", turns, most)):
+            w.emit(core.Fail("too-many-turns", written.span, turns))
+
+    due = state.boosts.setdefault(variable, Boost(slot, [])).due
+    due += [state.beside(variable, f"in {at + 1}", variable.kind) for at in range(len(due), most)]
+
+    earlier = w.kept(slot.read, "earlier", variable.kind)
+    store(w, slot, new)
+    taken_back = f.binary("-", earlier, slot.read, written.span)
+    cases: list[tuple[Expr, core.Block]] = []
+    for left in range(max(fewest, 1), most + 1):
+        owed = Read(due[left - 1], seat)
+        added = core.Assign(owed, f.binary("+", owed, taken_back, written.span))
+        cases.append((f.binary("==", turns, left), (added,)))
+    w.dispatch(cases)
+
+
+def forget_changes(w: Writer, shared: Variable) -> None:
+    for owed in w.state.boosts[shared].due if shared in w.state.boosts else ():
+        w.assign(owed, 0)
+
+
+def end_turn(w: Writer, site: Span) -> None:
+    """What belongs to no player counts every turn that ends."""
+    state = w.state
+    if state.timers or state.boosts or state.cooldowns:
+        w.call(Callee(":end turn", site, lambda inner: _end_turn(inner, site)), [], None, site)
+
+
+def _end_turn(w: Writer, site: Span) -> list[Variable]:
+    def mine(variable: Variable) -> Read:
+        return Read(variable, w.you if variable.scope == "player" else None)
+
+    def my(slot: Slot) -> Slot:
+        return replace(slot, read=mine(slot.read.variable))
+
+    for cooldown in w.state.cooldowns:
+        w.assign(mine(cooldown), f.at_least(f.binary("-", mine(cooldown), 1), 0))
+
+    with changing(w, site):
+        for timer in list(w.state.timers.values()):
+            slot, turns = my(timer.slot), mine(timer.turns)
+            with w.apart() as over:
+                overwrite(w, slot, mine(timer.earlier) if timer.earlier else f.negation(slot.read))
+                _settle(w, slot, site)
+            fewer = core.Assign(turns, f.at_least(f.binary("-", turns, 1), 0))
+            w.branch([(f.binary("==", turns, 1), tuple(over))], (fewer,))
+
+        for boost in list(w.state.boosts.values()):
+            slot, due = my(boost.slot), [mine(each) for each in boost.due]
+            with w.when(f.binary("!=", due[0], 0)):
+                store(w, slot, f.binary("+", slot.read, due[0], site))
+                _settle(w, slot, site)
+            for sooner, later in zip(due, [*due[1:], Constant(0)], strict=True):
+                w.assign(sooner, later)
+    return []
+
+
+def _settle(w: Writer, slot: Slot, site: Span) -> None:
+    keep_to_limits(w, slot, site)
+    announce(w, slot)
