@@ -104,6 +104,9 @@ def property_type(checker: Resolver, name: nodes.Name) -> Type:
     if name.key in known:
         checker.bind(name, known[name.key])
         return NUMBER
+    if name.key == Builtin.COUNTED.value:
+        checker.bind(name, Builtin.COUNTED)
+        return TRUTH
 
     hint = f"Give one to an item, as in `item rope: {name.written} = 2`."
     if name.span.file in model.source.borrowed:

@@ -79,6 +79,8 @@ class Builtin(Enum):
     COUNT = "count"
     NOTHING = "nothing"
     CONTINUED = "continued"
+    # The property that tells an item with a number from one that is carried or not.
+    COUNTED = "counted"
 
 
 Symbol = decl.Named | decl.NamedValue | decl.MonsterStat | Local | Builtin

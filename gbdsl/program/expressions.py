@@ -146,15 +146,15 @@ def _has(w: Writer, it: nodes.Has, owner: Expr) -> Expr:
 
 
 def _property(w: Writer, it: nodes.Field, level: int) -> Expr:
-    def of(owner: object) -> Expr:
-        written = (
-            w.model.property_of(owner, it.name.key)
-            if isinstance(owner, decl.Stat | decl.Hand)
-            else None
-        )
+    def of(owner: decl.Stat | decl.Hand) -> Expr:
+        if w.model.meaning(it.name) is Builtin.COUNTED:
+            return f.TRUE if w.state.kind_of(owner) == "number" else f.FALSE
+        written = w.model.property_of(owner, it.name.key)
         return value(w, written) if written else Constant(0)
 
-    return looked_up(w, value(w, it.owner, level), of, nothing=of(w.model.symbol_at(it.owner)))
+    hand = w.model.symbol_at(it.owner)
+    when_empty = of(hand) if isinstance(hand, decl.Hand) else Constant(0)
+    return looked_up(w, value(w, it.owner, level), of, when_empty)
 
 
 def _count(w: Writer, it: nodes.Expr, level: int) -> Expr:

@@ -150,7 +150,9 @@ class _Lowering:
 
     def _hero(self) -> core.Hero | None:
         hero = self.model.hero
-        return hero and core.Hero(hero.name.plain, hero.question.plain if hero.question else "")
+        if hero is None:
+            return None
+        return core.Hero(hero.name.plain, hero.question.plain if hero.question else "")
 
     def _value_labels(self) -> tuple[str, ...]:
         model = self.model

@@ -1,6 +1,7 @@
 """Changes that last for some turns, and options that cool down."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from gbdsl.check.changes import MOST_TURNS
 from gbdsl.check.constants import constant
@@ -8,7 +9,7 @@ from gbdsl.diagnostics import Span
 from gbdsl.program import core
 from gbdsl.program import formulas as f
 from gbdsl.program.carrying import keep_to_limits
-from gbdsl.program.core import Constant, Expr, Read, Variable
+from gbdsl.program.core import Expr, Read, Variable
 from gbdsl.program.reactions import changing
 from gbdsl.program.state import Boost, Slot, Timer
 from gbdsl.program.stores import announce, overwrite, store
@@ -92,8 +93,9 @@ def _end_turn(w: Writer, site: Span) -> list[Variable]:
             with w.when(f.binary("!=", due[0], 0)):
                 store(w, slot, f.binary("+", slot.read, due[0], site))
                 _settle(w, slot, site)
-            for sooner, later in zip(due, [*due[1:], Constant(0)], strict=True):
+            for sooner, later in pairwise(due):
                 w.assign(sooner, later)
+            w.assign(due[-1], 0)
     return []
 
 
