@@ -30,9 +30,9 @@ def declarations_of(book: Book, mention: Mention) -> list[Mention]:
 def file_at(book: Book, cursor: Span) -> Path | None:
     """The file that an `include`, `extends` or `continues` line names."""
     path = book.path_of(cursor)
-    for top in book.model.source.declarations:
-        if isinstance(top, decl.Continues) and same_line(top.span, cursor):
-            return None if mention_at(book, cursor) else book.model.source.attachments.get(id(top))
+    for each in book.model.source.declarations:
+        if isinstance(each, decl.Continues) and same_line(each.span, cursor):
+            return None if mention_at(book, cursor) else book.model.source.attachments.get(id(each))
     for top in book.parsed[path].declarations:
         if isinstance(top, decl.Use) and top.span.line == cursor.line:
             found = used_file(top, path)

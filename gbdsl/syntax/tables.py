@@ -39,7 +39,7 @@ def make_tables(source: str) -> Tables:
     confs = {
         rule: parser.parse_interactive(start=rule).parser_state.parse_conf for rule in line_rules
     }
-    conf = confs["declaration"]
+    conf: Any = confs["declaration"]
 
     numbers = {rule: number for number, rule in enumerate(parser.rules)}
     actions = [

@@ -177,7 +177,7 @@ DOORS = "change menu doors:\n  "
     ],
 )
 def test_the_file_that_joins_two_variants_settles_their_clash(merge, one, two, ruling, result):
-    for unrelated in ("", DOORS + 'override "Right": pass'):
+    for unrelated in ("", DOORS + 'add "New"'):
         assert [fault.code for fault in merge(one, two, unrelated).diagnostics] == ["variant-clash"]
     assert has(merge(one, two, ruling), result)
 
