@@ -48,7 +48,7 @@ def command(
 
     model = load(file, options=settings, allow_outside=allow_outside)
     with progress("map") as tell:
-        found: list[Diagnostic] = []
+        found: list[Diagnostic] | None = None
         if model.sound and not quick:
             from gbdsl.lint import lint_model
 
@@ -57,7 +57,7 @@ def command(
         drawn = stage_map(model, form, diagnostics=found)
 
     deliver(drawn, output, model, f"_map{SUFFIXES[form]}")
-    if any(fault.code == "undecided" for fault in found):
+    if any(fault.code == "undecided" for fault in found or ()):
         click.echo(
             "Not every question was settled, so a fault may be unmarked. `gbdsl lint` says more.",
             err=True,

@@ -13,14 +13,16 @@ __all__ = ["FORMS", "stage_map"]
 FORMS = ("svg", "dot", "mermaid")
 
 
-def stage_map(model: Model, form: str, *, diagnostics: Iterable[Diagnostic] = ()) -> str:
-    """Draw the stages. Faults are marked from the model's own and these further diagnostics."""
+def stage_map(model: Model, form: str, *, diagnostics: Iterable[Diagnostic] | None = None) -> str:
+    """Draw the stages. Faults are marked from the model's own diagnostics, and from lint's."""
     if form not in FORMS:
         raise ValueError(f"A map is one of {', '.join(FORMS)}, not `{form}`.")
     if not model.sound:
         raise GameError(*(fault for fault in model.diagnostics if fault.severity == "error"))
 
-    sketch = sketch_of(model, [*model.diagnostics, *diagnostics])
+    # Lint has proved or dropped each of the model's suspicions.
+    own = [fault for fault in model.diagnostics if fault.certain or diagnostics is None]
+    sketch = sketch_of(model, [*own, *(diagnostics or ())])
     if form == "dot":
         return as_dot(sketch)
     if form == "mermaid":

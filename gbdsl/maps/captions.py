@@ -24,7 +24,7 @@ def caption(routes: Sequence[Route]) -> list[str]:
         steps = [f"or {first}" if number else first, *(f"› {words}" for words in rest)]
         if len(" ".join(steps)) <= WIDEST_LINE:
             steps = [" ".join(steps)]
-        lines += [line for step in steps for line in wrapped(step)]
+        lines += [line for part in "\n".join(steps).split("\n") for line in wrapped(part)]
     if len(shown) < len(ways):
         lines.append("or other ways")
     return lines
@@ -75,7 +75,7 @@ def _apart(step: Step) -> list[Step]:
 def _words(step: Step) -> str:
     named = [branch for branch in dict.fromkeys(step.branches) if isinstance(branch, str)]
     if step.kind != "roll":
-        return shortened(" / ".join(named))
+        return "\n".join(map(shortened, " / ".join(named).split("\n")))
 
     ranges = _joined([branch for branch in step.branches if not isinstance(branch, str)])
     results = ", ".join([_range(low, high) for low, high in ranges] + named)

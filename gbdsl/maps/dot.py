@@ -13,7 +13,7 @@ PREAMBLE = """\
 
 def as_dot(sketch: Sketch, layout: str = "") -> str:
     """`layout` holds further attributes of the graph."""
-    lines = ["digraph stages {", PREAMBLE]
+    lines = ["digraph stages {", "  // Made by gbdsl", PREAMBLE]
     if layout:
         lines.append(f"  graph [{layout}];")
     lines += [f"  {_box(box)}" for box in sketch.boxes.values()]
@@ -80,7 +80,9 @@ def _arrow(arrow: Arrow) -> str:
     # The spaces keep the words clear of the lines, and `\l` sets them flush left.
     words = "".join(f"  {_escaped(line)} \\l" for line in arrow.lines)
     label = f'label="{words}", fontcolor="{colour}", ' if words else ""
-    return f'{_quoted([arrow.source])} -> {_quoted([arrow.target])} [{label}color="{colour}"];'
+    heads = ", dir=both" if arrow.kind == "visit" else ""
+    ends = f"{_quoted([arrow.source])} -> {_quoted([arrow.target])}"
+    return f'{ends} [{label}color="{colour}"{heads}];'
 
 
 def _quoted(lines: Iterable[str]) -> str:

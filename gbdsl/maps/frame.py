@@ -42,6 +42,7 @@ def framed(drawings: Sequence[str], sketch: Sketch) -> str:
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{page:.0f}" height="{bottom:.0f}" '
         f'viewBox="0 0 {page:.0f} {bottom:.0f}">\n'
+        "<!-- Made by gbdsl -->\n"
         f"<title>{html.escape(title)}</title>\n<style>\n{STYLE}\n</style>\n"
         '<rect width="100%" height="100%" fill="white"/>\n'
         f'<text x="{MARGIN}" y="36" font-size="22" font-weight="bold" fill="#1f2937">'

@@ -33,7 +33,7 @@ def as_mermaid(sketch: Sketch) -> str:
         lines.append(
             f"classDef {name}Box fill:{look.fill},stroke:{look.line},color:{look.ink}{dashes}"
         )
-    return "flowchart TD\n" + "".join(f"  {line}\n" for line in lines)
+    return "flowchart TD\n  %% Made by gbdsl\n" + "".join(f"  {line}\n" for line in lines)
 
 
 def _box(name: str, box: Box) -> str:

@@ -2,17 +2,20 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from math import ceil
 from pathlib import PurePath
 from typing import NamedTuple
 
 from gbdsl.check.model import Model
-from gbdsl.diagnostics import Diagnostic, Span
+from gbdsl.check.numbers import section_numbers
+from gbdsl.diagnostics import Diagnostic, GameError
 from gbdsl.maps.captions import caption, shortened, wrapped
-from gbdsl.maps.exits import Exits, Route, Target, exits_of_stages
+from gbdsl.maps.exits import ExitFinder, Exits, Route, Target
+from gbdsl.maps.marks import Mark, marks_of
 from gbdsl.maps.signposts import Jump, rows_of, signposted
-from gbdsl.syntax import nodes, tree
+from gbdsl.syntax import declarations as decl
 
 # Past this many stages, lines that cross the whole page hide more than they show.
 SMALL_MAP = 25
@@ -40,18 +43,19 @@ LOOKS = {
     "unreachable": Look("unreachable", "#f4f4f5", "#71717a", "#52525b", dashed=True),
     "trap": Look("trap", "#dc2626", "#7f1d1d", "#ffffff"),
     "stuck": Look("play can stop here", "#fee2e2", "#dc2626", "#7f1d1d"),
+    "standing": Look("holds in any stage", "#f0fdfa", "#0f766e"),
+    "back": Look("back from a visit", "#f5f3ff", "#7e22ce", dashed=True),
     "signpost": Look("drawn elsewhere", "#e0e7ff", "#6366f1", dashed=True),
 }
-ARROW_COLOURS = {"choice": "#1d4ed8", "roll": "#b45309", "plain": "#64748b"}
-ARROW_MEANINGS = {"choice": "a choice", "roll": "a table", "plain": "a condition, or always"}
-
-# Later ones win, where a stage has several faults.
-MARKS = {
-    "unreachable-stage": ("unreachable", "unreachable"),
-    "no-choice": ("stuck", "no choice"),
-    "dead-end": ("stuck", "dead end"),
-    "trap": ("trap", "trap"),
+ARROW_COLOURS = {"visit": "#7e22ce", "choice": "#1d4ed8", "roll": "#b45309", "plain": "#64748b"}
+ARROW_MEANINGS = {
+    "visit": "there and back",
+    "choice": "a choice",
+    "roll": "a table or a deck",
+    "plain": "a condition, or always",
 }
+
+Marks = dict[int, list[Mark]]
 
 
 @dataclass
@@ -96,13 +100,15 @@ class Sketch:
 
 
 def sketch_of(model: Model, diagnostics: Sequence[Diagnostic]) -> Sketch:
-    exits = exits_of_stages(model)
+    finder = ExitFinder(model)
+    exits = {name: finder.exits_of(stage) for name, stage in model.stages.items()}
     onward = _in_reading_order(model.start, exits)
-    faults = {(fault.file, fault.line, fault.code) for fault in diagnostics}
+    marks = marks_of(model, diagnostics)
+    numbers = printed_numbers(model)
     sketch = Sketch(model.title, chapters=_chapters(model))
 
     for name in onward:
-        box = _stage_box(model, name, faults)
+        box = _stage_box(model, name, numbers.get(name), marks)
         box.chapter = box.chapter if box.chapter in sketch.chapters else None
         sketch.boxes[box.key] = box
 
@@ -112,25 +118,41 @@ def sketch_of(model: Model, diagnostics: Sequence[Diagnostic]) -> Sketch:
     else:
         signposts = set() if small else signposted(onward, model.start)
 
-    for name in onward:
-        source = sketch.boxes[f"stage {name}"]
-        for target, routes in exits[name].routes.items():
+    sources = [(name, sketch.boxes[f"stage {name}"], exits[name]) for name in onward]
+    standing: list[decl.When | decl.Anytime] = [*model.whens, *model.anytimes]
+    for number, rule in enumerate(standing, 1):
+        name, leaving = f"standing {number}", finder.exits_of(rule)
+        if leaving.routes or id(rule) in marks:
+            box = sketch.boxes[name] = _standing_box(rule, name, marks)
+            box.chapter = next(iter(sketch.chapters)) if sketch.in_parts else None
+            sources.append((name, box, leaving))
+            signposts |= {(name, target.name) for target in leaving.routes if not small}
+
+    for name, source, leaving in sources:
+        for target, routes in leaving.routes.items():
             key = f"{target.kind} {target.name}"
-            if target.kind != "stage":
-                key = key if small else f"{key} after {name}"
-                chapter = None if small else source.chapter
-                sketch.boxes[key] = _ending_box(model, target, key, chapter, faults)
+            beside = f"{key} after {name}"
+            if target.kind == "back":
+                box = Box(beside, ["go back"], "", "back", source.chapter)
+            elif target.kind != "stage":
+                place = (key, None) if small else (beside, source.chapter)
+                box = _ending_box(model, target, *place, marks)
             elif (name, target.name) in signposts:
-                there = sketch.boxes[key]
-                lines = wrapped("to " + " ".join(there.lines))
-                far = sketch.in_parts and there.chapter != source.chapter
-                note = shortened(sketch.chapters[there.chapter]) if far and there.chapter else ""
-                key = f"{key} after {name}"
-                sketch.boxes[key] = Box(key, lines, note, "signpost", source.chapter)
-            sketch.arrows.append(Arrow(source.key, key, caption(routes), _arrow_kind(routes)))
+                box = _signpost(sketch, sketch.boxes[key], beside, source.chapter)
+            else:
+                box = sketch.boxes[key]
+            sketch.boxes[box.key] = box
+            sketch.arrows.append(Arrow(source.key, box.key, caption(routes), _arrow_kind(routes)))
 
     _mark_unreachable_endings(sketch)
     return sketch
+
+
+def printed_numbers(model: Model) -> dict[str, str]:
+    """A damaged file of section numbers is for the book to report. The map does without."""
+    with suppress(GameError):
+        return section_numbers(model)
+    return {}
 
 
 def _cut_into_parts(sketch: Sketch, onward: dict[str, list[str]], start: str) -> set[Jump]:
@@ -179,34 +201,44 @@ def _chapters(model: Model) -> dict[str, str]:
     return {file: PurePath(file).stem.replace("_", " ") for file in files}
 
 
-def _has(faults: set[tuple[str, int, str]], span: Span, code: str) -> bool:
-    return (span.file, span.line, code) in faults
-
-
-def _stage_box(model: Model, name: str, faults: set[tuple[str, int, str]]) -> Box:
+def _stage_box(model: Model, name: str, number: str | None, marks: Marks) -> Box:
     stage = model.stages[name]
     notes = [stage.name.written] if stage.label and stage.label.plain.strip() else []
     title = stage.label.plain if stage.label and notes else stage.name.written
+    if number not in (None, name):
+        notes.insert(0, f"§{number}")
 
     look = "stage"
     if name == model.start:
         look = "start"
         notes.append("start")
-    menus = [node.span for node in tree.walk(*stage.body) if isinstance(node, nodes.Choose)]
-    for code, (marked, words) in MARKS.items():
-        if any(_has(faults, span, code) for span in (stage.span, *menus)):
-            look = marked
-            notes.append(words)
+    for mark in marks.get(id(stage), []):
+        look = mark.look
+        notes.append(mark.words)
     return Box(f"stage {name}", wrapped(shortened(title)), " · ".join(notes), look, stage.span.file)
 
 
-def _ending_box(
-    model: Model, ending: Target, key: str, chapter: str | None, faults: set[tuple[str, int, str]]
-) -> Box:
+def _standing_box(rule: decl.When | decl.Anytime, key: str, marks: Marks) -> Box:
+    if isinstance(rule, decl.When):
+        title = f"when {rule.condition.span.text}"
+    else:
+        title = f"at any time: {rule.label.plain if rule.label else rule.name.written}"
+    faults = marks.get(id(rule), [])
+    note = " · ".join(mark.words for mark in faults)
+    return Box(key, wrapped(shortened(title)), note, faults[-1].look if faults else "standing", None)
+
+
+def _signpost(sketch: Sketch, there: Box, key: str, chapter: str | None) -> Box:
+    far = sketch.in_parts and there.chapter != chapter
+    note = shortened(sketch.chapters[there.chapter]) if far and there.chapter else ""
+    return Box(key, wrapped("to " + " ".join(there.lines)), note, "signpost", chapter)
+
+
+def _ending_box(model: Model, ending: Target, key: str, chapter: str | None, marks: Marks) -> Box:
     places = model.endings[ending.name]
     lines = wrapped(shortened(places[0].name.written))
     note = LOOKS[ending.kind].meaning
-    if any(_has(faults, place.span, "unreachable-ending") for place in places):
+    if any(id(place) in marks for place in places):
         return Box(key, lines, f"{note} · unreachable", "unreachable", chapter, is_ending=True)
     return Box(key, lines, note, ending.kind, chapter, is_ending=True)
 
@@ -222,4 +254,4 @@ def _mark_unreachable_endings(sketch: Sketch) -> None:
 
 def _arrow_kind(routes: Sequence[Route]) -> str:
     kinds = {step.kind for route in routes for step in route}
-    return next((kind for kind in ("choice", "roll") if kind in kinds), "plain")
+    return next((kind for kind in ARROW_COLOURS if kind in kinds), "plain")

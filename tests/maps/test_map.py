@@ -8,6 +8,7 @@ from random_games import random_game
 
 from gbdsl.analysis.simulate import simulate
 from gbdsl.check import load
+from gbdsl.check.numbers import section_numbers
 from gbdsl.diagnostics import GameError
 from gbdsl.lint import lint_model
 from gbdsl.maps import stage_map, svg
@@ -67,6 +68,11 @@ def drawn(picture, kind):
             "d6: a winner",
             "d6: a tie",
         ),
+        (
+            'stage s:\n choose:\n  "Up" once if n < 2 -> a\n  "Down" -> b',
+            "Up [once, if n < 2]",
+            "Down",
+        ),
     ],
 )
 def test_an_arrow_says_what_leads_along_it(text, to_a, to_b):
@@ -124,17 +130,56 @@ stage attic:
 def test_the_start_the_endings_and_the_faults_are_named_in_words():
     model = checked(FAULTY)
     boxes = drawn(stage_map(model, "svg", diagnostics=lint_model(model).diagnostics), "node")
+    numbers = section_numbers(model)
 
     assert boxes == {
-        "stage hall": "hall start",
-        "stage pit": "pit trap",
-        "stage ledge": "ledge dead end",
-        "stage attic": "attic unreachable",
+        "stage hall": "hall §1 · start",
+        "stage pit": f"pit §{numbers['pit']} · trap",
+        "stage ledge": f"ledge §{numbers['ledge']} · dead end",
+        "stage attic": f"attic §{numbers['attic']} · unreachable",
         "win out": "out win",
         "lose eaten": "eaten lose",
         "end dust": "dust no winner · unreachable",
         "end dream": "dream no winner · unreachable",
     }
+
+
+def marked(text):
+    """What is said of each stage that is marked as a place where play can stop."""
+    model = checked(f'game "G"\nstat n = d6\nstage s:\n chance 50%:\n  -> a\n -> b\n{text}')
+    found = lint_model(model).diagnostics
+    pattern = r'"stage (\w+)" \[label=".* · (.*?)", .*fillcolor="#fee2e2"'
+    return dict(re.findall(pattern, stage_map(model, "dot", diagnostics=found)))
+
+
+@pytest.mark.parametrize(
+    "line, declared, words",
+    [
+        ("choose from m", 'menu m:\n "Buy" if n > 3: n = 0', "no choice"),
+        ("do r", "rule r:\n do q\nrule q:\n n = 6 / (n - 1)", "division by zero"),
+        ("n = v", "value v = 6 / (n - 1)", "division by zero"),
+        ("roll on t", "table t = n + d2:\n 2-6: n = 1", "missing row"),
+        ("look up n:\n  1-5: n = 1", "", "missing row"),
+        ("turn to n", "stage 1: win three", "no stage"),
+        ("pass to boss", "role boss", "no player"),
+    ],
+)
+def test_the_stage_of_every_error_is_marked(line, declared, words):
+    assert marked(f"stage a:\n {line}\n win one\nstage b: win two\n{declared}") == {"a": words}
+
+
+def test_a_suspicion_that_lint_has_dropped_is_not_marked():
+    assert marked("stage a:\n if n < 7: win one\nstage b: win two") == {}
+
+
+def test_section_numbers_are_those_that_the_book_keeps(tmp_path):
+    (tmp_path / "g.gb").write_text('game "G"\nstage s:\n -> a\nstage a:\n -> 7\nstage 7: win w')
+    numbers = '{"format": "gbdsl section numbers", "version": 1, "sections": {"a": 42}}'
+    (tmp_path / "g.numbers.json").write_text(numbers)
+
+    boxes = drawn(stage_map(load(tmp_path / "g.gb"), "svg"), "node")
+
+    assert (boxes["stage a"], boxes["stage 7"]) == ("a §42", "7")
 
 
 ODD_TEXTS = ['a"b\\N\\', "</svg><b>&amp;", "]|%%{x}`$$#1;", "--> end", "鍵 ключ"]
@@ -146,7 +191,7 @@ def test_an_authors_text_stays_text(text):
     model = checked(f"game {quoted}\nstage node {quoted}:\n choose:\n  {quoted}: win graph")
 
     picture = stage_map(model, "svg")
-    assert drawn(picture, "node")["stage node"] == f"{text} node · start"
+    assert drawn(picture, "node")["stage node"] == f"{text} §1 · node · start"
     assert list(drawn(picture, "edge").values()) == [text]
 
     (label,) = re.findall(r'n0 -->\|"([^"<>`|%$]*)"\| n1\n', stage_map(model, "mermaid"))
@@ -211,7 +256,7 @@ def test_the_command_picks_the_format_by_the_suffix(tmp_path):
     (tmp_path / "faults.gb").write_text(FAULTY)
 
     assert run_gbdsl("map", "faults.gb", "-o", "m.mmd", cwd=tmp_path).returncode == 0
-    assert '("pit<br/>#40;trap#41;"):::trapBox' in (tmp_path / "m.mmd").read_text("utf-8")
+    assert 'trap#41;"):::trapBox' in (tmp_path / "m.mmd").read_text("utf-8")
 
 
 @pytest.mark.parametrize(
