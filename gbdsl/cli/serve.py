@@ -11,7 +11,7 @@ from gbdsl.cli.common import outside_option, set_option
 from gbdsl.diagnostics import GameError, Span, error
 
 if TYPE_CHECKING:
-    from gbdsl.preview.builds import Preview
+    from gbdsl.preview.watching import Preview
     from gbdsl.preview.server import PreviewServer
 
 # A browser keeps saved games by port, so the same one is used whenever it is free.
@@ -38,17 +38,20 @@ def command(
     """
     import webbrowser
 
-    from gbdsl.preview.builds import Preview
+    from gbdsl.preview.watching import Preview
 
     with (
         closing(Preview(file, settings, allow_outside)) as preview,
         _listen(preview, file, port) as server,
     ):
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        click.echo(f"Previewing {file} at {server.address} (Ctrl-C to stop)")
-        if not no_browser:
-            threading.Thread(target=webbrowser.open, args=[server.address], daemon=True).start()
         try:
+            shown = f"the bundled game {file}" if preview.is_bundled else file
+            click.echo(f"Previewing {shown} at {server.address} (Ctrl-C to stop)")
+            if preview.which_file:
+                click.echo(preview.which_file)
+            if not no_browser:
+                threading.Thread(target=webbrowser.open, args=[server.address], daemon=True).start()
             while True:
                 time.sleep(POLL_SECONDS)
                 preview.refresh()

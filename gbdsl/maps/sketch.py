@@ -225,7 +225,9 @@ def _standing_box(rule: decl.When | decl.Anytime, key: str, marks: Marks) -> Box
         title = f"at any time: {rule.label.plain if rule.label else rule.name.written}"
     faults = marks.get(id(rule), [])
     note = " · ".join(mark.words for mark in faults)
-    return Box(key, wrapped(shortened(title)), note, faults[-1].look if faults else "standing", None)
+    return Box(
+        key, wrapped(shortened(title)), note, faults[-1].look if faults else "standing", None
+    )
 
 
 def _signpost(sketch: Sketch, there: Box, key: str, chapter: str | None) -> Box:

@@ -3,9 +3,11 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
 from pathlib import Path
 
@@ -30,7 +32,8 @@ class Exploration:
         self._answers, sender = context.Pipe(duplex=False)
         arguments = (sender, file, dict(options or {}), dict(buffers or {}), allow_outside)
         self._process = context.Process(target=_explore, args=arguments, daemon=True)
-        self._process.start()
+        with _interrupts_held():
+            self._process.start()
         sender.close()
 
     def result(self) -> list[Diagnostic] | None:
@@ -53,6 +56,21 @@ class Exploration:
         self._process.kill()
         self._process.join()
         self._answers.close()
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """A child inherits the mask, so a Ctrl-C while it is still importing prints no traceback."""
+    if sys.platform == "win32":
+        yield
+        return
+    # Starting this helper lifts the mask, so it must be running already.
+    resource_tracker.ensure_running()
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _explore(

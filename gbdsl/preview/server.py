@@ -3,18 +3,15 @@
 import html
 import json
 import re
-import threading
 from collections.abc import Callable
 from contextlib import suppress
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
-from gbdsl.book import render_book
 from gbdsl.diagnostics import GameError
-from gbdsl.maps import stage_map
-from gbdsl.preview.builds import Preview
+from gbdsl.preview.watching import Preview
 
 LOOPBACK = "127.0.0.1"
 # A site that points its own name at this computer still sends that name.
@@ -22,10 +19,16 @@ OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:[0-9]+)?", re.IGNORECASE)
 LONGEST_WAIT = 20.0
 
 HTML = "text/html"
+KINDS = {".css": "text/css", ".js": "text/javascript"}
+PAGE = Path(__file__).parent / "page"
+# The page's own files, by their addresses.
 FRAME = {
-    "/": ("index.html", HTML),
-    "/preview.css": ("preview.css", "text/css"),
-    "/preview.js": ("preview.js", "text/javascript"),
+    "/": (PAGE / "index.html", HTML),
+    **{
+        f"/{each.name}": (each, KINDS[each.suffix])
+        for each in PAGE.iterdir()
+        if each.suffix in KINDS
+    },
 }
 HEADERS = {
     "Cache-Control": "no-store",
@@ -39,8 +42,6 @@ class PreviewServer(ThreadingHTTPServer):
     def __init__(self, preview: Preview, port: int) -> None:
         super().__init__((LOOPBACK, port), _Handler)
         self.preview = preview
-        # Two tabs may ask at once, and neither the book nor the map is made to be shared.
-        self.drawing = threading.Lock()
 
     @property
     def address(self) -> str:
@@ -58,32 +59,27 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         path, _, query = self.path.partition("?")
         preview = self.server.preview
-        model = preview.model
+        build = preview.build
 
         if not OWN_HOST.fullmatch(self.headers.get("Host", "")):
             self.send_error(HTTPStatus.FORBIDDEN, f"Open {self.server.address} instead")
         elif path in FRAME:
-            name, kind = FRAME[path]
-            self._send((files("gbdsl.preview") / "page" / name).read_bytes(), kind)
+            file, kind = FRAME[path]
+            self._send(file.read_bytes(), kind)
         elif path == "/state":
             self._send(json.dumps(preview.state_after(query, LONGEST_WAIT)), "application/json")
-        elif model and path == "/play":
-            self._send(preview.page, HTML)
-        elif model and path == "/book":
-            self._draw(lambda: render_book(model, "html"), HTML)
-        elif model and path == "/map":
-            self._draw(
-                lambda: stage_map(model, "svg", diagnostics=preview.findings), "image/svg+xml"
-            )
+        elif build and path == "/play":
+            self._send(build.page, HTML)
+        elif build and path == "/book":
+            self._draw(build.book, HTML)
+        elif build and path == "/map":
+            self._draw(build.map, "image/svg+xml")
         else:
             self.send_error(HTTPStatus.NOT_FOUND)
 
-    def _draw(self, output: Callable[[], str | bytes], kind: str) -> None:
-        """The book and the map are made only when someone looks at them."""
+    def _draw(self, output: Callable[[], bytes], kind: str) -> None:
         try:
-            with self.server.drawing:
-                body = output()
-            self._send(body, kind)
+            self._send(output(), kind)
         except GameError as fault:
             self._send(f"<p>{html.escape(str(fault))}</p>", HTML, HTTPStatus.CONFLICT)
 

@@ -1,141 +1,72 @@
 // The frame around the game: waits for each build, and renews only what it changed.
 
-const MOST_PROBLEMS = 200;
-const MOST_ERRORS = 3;
-const RECONNECT_MS = 1000;
+import * as book from "./book.js";
+import { byId, memory, showWaiting, withCode } from "./dom.js";
+import { drawGame, hostGame, playFrom } from "./game.js";
+import * as map from "./map.js";
+import { askWhereToPlay } from "./play_from.js";
+import { showProblems } from "./problems.js";
 
-const byId = (id) => document.getElementById(id);
+const RECONNECT_MS = 1000;
+const STOPPED = "Stopped: run gbdsl serve again";
+
 const tabs = [...document.querySelectorAll("[role=tab]")];
 const roomy = matchMedia("(min-width: 1100px)");
-const mapRoot = byId("map").attachShadow({ mode: "open" });
+const draw = { play: drawGame, book: book.drawBook, map: map.drawMap };
 
 let state = { version: "", problems: [] };
-let chosenView = sessionStorage.getItem("view") ?? "play";
-// The build that each view holds now.
+let isConnected = false;
+let chosenView = memory.get("view", "play");
+// The build that each view holds now, or is fetching.
 const drawn = {};
-const draw = { play: drawGame, book: drawBook, map: drawMap };
-
-function element(tag, className, ...children) {
-  const made = document.createElement(tag);
-  made.className = className;
-  made.append(...children);
-  return made;
-}
-
-function counted(count, noun) {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
-}
-
-// Views
+// A new game that was asked for while the server was away.
+let waitingStart = null;
 
 function showViews() {
   const view = roomy.matches && chosenView === "play" ? "book" : chosenView;
   document.body.classList.toggle("side-by-side", roomy.matches);
   for (const tab of tabs) {
     const name = tab.dataset.view;
-    const visible = name === view || (name === "play" && roomy.matches);
+    const panel = byId(`${name}-view`);
+    const wasHidden = panel.hidden;
     tab.setAttribute("aria-selected", name === view);
-    byId(`${name}-view`).hidden = !visible;
-    if (draw[name] && (visible || name === "play") && state[name] && drawn[name] !== state[name]) {
-      drawn[name] = state[name];
-      draw[name]();
-    }
+    panel.hidden = name !== view && !(name === "play" && roomy.matches);
+    if (wasHidden && !panel.hidden) ({ book, map })[name]?.returnToPlace();
+    if (draw[name] && (!panel.hidden || name === "play")) renew(name);
   }
   // The list of problems shows the errors already.
   byId("broken").hidden = !state.broken || view === "problems";
 }
 
-function drawGame() {
-  // The game saves itself at every choice, and goes on from there when it is loaded.
-  byId("play").contentWindow.location.replace(`play?${state.play}`);
-  const stages = state.stages.map(([key, label]) => new Option(label, key));
-  byId("stages").replaceChildren(new Option("Play from…", ""), ...stages);
+/** A view that cannot be fetched now is fetched when the server is back. */
+async function renew(name) {
+  const wanted = state[name];
+  if (!wanted || drawn[name] === wanted) return;
+  if (!isConnected) {
+    if (name !== "play" && !drawn[name]) showWaiting(name, STOPPED);
+    return;
+  }
+  drawn[name] = wanted;
+  try {
+    await draw[name](state);
+  } catch (fault) {
+    // This is how `fetch` says that there was no answer.
+    if (!(fault instanceof TypeError)) throw fault;
+    delete drawn[name];
+    if (name !== "play") showWaiting(name, STOPPED);
+  }
 }
 
-function playFrom(stage) {
-  if (!roomy.matches) chosenView = "play";
+function chooseView(view) {
+  chosenView = view;
+  memory.set("view", view);
   showViews();
-  byId("play").contentWindow.location.replace(`play?${state.play}#start=${encodeURIComponent(stage)}`);
 }
 
-function drawBook() {
-  const frame = byId("book");
-  const place = frame.contentWindow.scrollY;
-  frame.onload = () => frame.contentWindow.scrollTo({ top: place, behavior: "instant" });
-  frame.contentWindow.location.replace(`book?${state.book}`);
-}
-
-// The map
-
-// A scale, or "fit" for the whole map, or "width" to fill the view from side to side.
-let zoom = "width";
-
-async function drawMap() {
-  const wanted = state.map;
-  const answer = await fetch("map");
-  const drawing = new DOMParser().parseFromString(await answer.text(), "image/svg+xml");
-  if (wanted !== state.map) return;
-  const view = byId("map-window");
-  const { scrollLeft, scrollTop } = view;
-  mapRoot.replaceChildren(answer.ok ? drawing.documentElement : drawing.documentElement.textContent);
-  zoomMap(1);
-  view.scrollTo(scrollLeft, scrollTop);
-}
-
-function zoomMap(step) {
-  const svg = mapRoot.querySelector("svg");
-  if (!svg) return;
-  const view = byId("map-window");
-  const { width, height } = svg.viewBox.baseVal;
-  const scales = { width: Math.min(1.3, (view.clientWidth - 50) / width) };
-  scales.fit = Math.min(scales.width, (view.clientHeight - 50) / height);
-  const across = (view.scrollLeft + view.clientWidth / 2) / view.scrollWidth;
-  const down = (view.scrollTop + view.clientHeight / 2) / view.scrollHeight;
-
-  if (step === "fit") zoom = "fit";
-  else if (step !== 1) zoom = Math.min(4, Math.max(scales.fit, (scales[zoom] ?? zoom) * step));
-  const scale = scales[zoom] ?? zoom;
-  svg.style.cssText = `display: block; width: ${width * scale}px; height: ${height * scale}px`;
-  if (step === 1) return;
-  view.scrollTo(
-    across * view.scrollWidth - view.clientWidth / 2,
-    down * view.scrollHeight - view.clientHeight / 2,
-  );
-}
-
-// Problems
-
-function withCode(text) {
-  return text.split(/`([^`]*)`/).map((part, at) => (at % 2 ? element("code", "", part) : part));
-}
-
-function card(problem) {
-  const [before, marked, after] = problem.quote;
-  const place = ` · ${problem.code} · ${problem.file}, line ${problem.line}`;
-  const made = element(
-    "article",
-    problem.severity,
-    element("p", "place", element("b", "", problem.severity), place),
-    element("p", "message", ...withCode(problem.message)),
-  );
-  if (before || marked || after) {
-    made.append(element("pre", "", before, element("mark", "", marked), after));
-  }
-  for (const other of problem.related ?? []) {
-    made.append(element("p", "place", `${other.file}, line ${other.line}: `, ...withCode(other.message)));
-  }
-  if (problem.hint) made.append(element("p", "", ...withCode(problem.hint)));
-  if (problem.witness) {
-    const steps = problem.witness.map((step) => element("li", "", step));
-    made.append(element("details", "", element("summary", "", "How it happens"), element("ol", "", ...steps)));
-  }
-  return made;
-}
-
-function cards(problems, most) {
-  const shown = problems.slice(0, most).map(card);
-  const rest = problems.length - most;
-  return rest > 0 ? [...shown, element("p", "", `And ${rest} more.`)] : shown;
+function startGame(stage, givens) {
+  if (!roomy.matches) chooseView("play");
+  if (isConnected) playFrom(stage, givens);
+  else waitingStart = [stage, givens];
 }
 
 function showStatus(tone, words) {
@@ -143,64 +74,50 @@ function showStatus(tone, words) {
   byId("status").textContent = words;
 }
 
-function verdict() {
-  if (state.broken) return "The game cannot be built until its errors are mended.";
-  if (state.exploring) return "Exploring the game for traps and for what no one can reach…";
-  return state.problems.length ? `${counted(state.problems.length, "problem")}.` : "No problems found.";
-}
-
 function showState() {
-  const { problems } = state;
   document.title = `${state.broken ? "⚠ " : ""}${state.title || state.file} – preview`;
   byId("title").textContent = state.title;
   byId("file").textContent = state.file;
+  byId("file").title = state.path;
+  byId("which-file").replaceChildren(...withCode(state.whichFile));
+  byId("which-file").hidden = !state.whichFile;
+  byId("open-play-from").disabled = !state.play;
 
   if (state.broken) showStatus("error", "Needs mending");
   else if (state.exploring) showStatus("note", "Checking…");
   else showStatus("good", "Up to date");
 
-  byId("count").textContent = problems.length || "";
-  byId("count").className = problems[0]?.severity ?? "";
-  byId("verdict").textContent = verdict();
-  byId("problems").replaceChildren(...cards(problems, MOST_PROBLEMS));
-
-  byId("broken-note").textContent = state.play
-    ? "Behind this is the last version that worked. Mend the file and save it to go on."
-    : "Mend the file and save it, and the game will appear here.";
-  byId("errors").replaceChildren(...cards(problems.filter((problem) => problem.stops), MOST_ERRORS));
+  showProblems(state);
   showViews();
+  if (waitingStart && state.play) {
+    playFrom(...waitingStart);
+    waitingStart = null;
+  }
 }
 
-// Wiring
-
-for (const tab of tabs) {
-  tab.onclick = () => {
-    chosenView = tab.dataset.view;
-    sessionStorage.setItem("view", chosenView);
-    showViews();
-  };
-}
-for (const button of byId("zoom").children) {
-  button.onclick = () => zoomMap(Number(button.dataset.zoom) || "fit");
-}
-byId("map-window").onpointermove = (event) => {
-  if (event.buttons === 1) event.currentTarget.scrollBy(-event.movementX, -event.movementY);
-};
-byId("stages").onchange = ({ target }) => {
-  playFrom(target.value);
-  target.value = "";
-};
+for (const tab of tabs) tab.onclick = () => chooseView(tab.dataset.view);
+byId("open-play-from").onclick = () => askWhereToPlay(state, null, startGame);
 roomy.onchange = showViews;
+hostGame(map.showHere);
+map.wireMap({
+  play: (stage) => startGame(stage.key),
+  playWith: (stage) => askWhereToPlay(state, stage.key, startGame),
+  read(stage) {
+    chooseView("book");
+    book.turnTo(stage);
+  },
+});
 showViews();
 
 for (;;) {
   try {
-    const news = await (await fetch(`state?${state.version}`)).json();
-    if (news.version === state.version) continue;
+    const news = await (await fetch(`state?${isConnected ? state.version : ""}`)).json();
+    if (isConnected && news.version === state.version) continue;
     state = news;
+    isConnected = true;
   } catch {
-    showStatus("", "Stopped: run gbdsl serve again");
-    state.version = "";
+    isConnected = false;
+    showStatus("", STOPPED);
     await new Promise((resume) => setTimeout(resume, RECONNECT_MS));
     continue;
   }
