@@ -81,7 +81,7 @@ class _Places:
         users: dict[int, list[tree.Node]] = {}
         for holder, part in self.parts():
             tables = self.model.tables_of(part) if isinstance(part, nodes.RollOn) else []
-            for used in tables or [self.model.meanings.get(id(part))]:
+            for used in (*tables, self.model.meanings.get(id(part))):
                 if isinstance(used, tree.Node) and not isinstance(used, decl.Stage):
                     users.setdefault(id(used), []).append(holder)
         return users
