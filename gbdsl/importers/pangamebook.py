@@ -21,8 +21,10 @@ from gbdsl.importers.book import (
     does_something,
 )
 from gbdsl.importers.markdown import Heading, Line, Paragraph
-from gbdsl.importers.names import is_word, joined_words
-from gbdsl.importers.text import from_markdown, has_words, printable, squeezed
+from gbdsl.importers.names import is_word, joined_words, stage_names
+from gbdsl.importers.text import CODE, from_markdown, has_words, printable, squeezed
+from gbdsl.importers.typed import wordings
+from gbdsl.importers.typed.links import trimmed
 
 # `[name]`, `[label][name]`, `[label](address)`, or code, in which nothing is a link.
 LINK = re.compile(
@@ -62,6 +64,7 @@ class Pangamebook:
                 for name in (part.heading.text, part.heading.anchor):
                     self.keys.setdefault(spelling(name), self.key_of(part))
         self.keys.pop("", None)
+        self.names = stage_names(map(self.key_of, named))
         self.others = {joined_words(part.heading.text) for part in self.parts} - set(self.keys)
 
     def links(self) -> list[str]:
@@ -151,15 +154,36 @@ class Pangamebook:
             if sentences[-1] and (key is None or len(sentences[-1]) > LONGEST_LABEL):
                 break
             if sentence := sentences.pop():
-                options.insert(0, Branch(self.shown(sentence), [Jump(key or "")]))
+                options.insert(0, Branch(self.label(sentence, links[0]), [Jump(key or "")]))
         return " ".join(sentences), options
 
-    def shown(self, text: str) -> str:
-        def label(found: re.Match[str]) -> str:
-            is_link = found[3] is not None or self.target(found) is not None
-            return (found[2] or found[3] or "") if is_link else found[0]
+    def label(self, sentence: str, link: re.Match[str]) -> str:
+        """An option need not say "turn to 12", since the book prints that beside it."""
+        before, after = sentence[: link.start()], sentence[link.end() :]
+        if self.is_bare(link) and not has_words(after):
+            turn = wordings.LINK.search(f"{before}1")
+            if turn and turn.end() > len(before) and (words := trimmed(before[: turn.start()])):
+                return self.shown(words)
+        return self.shown(sentence)
 
-        return from_markdown(LINK.sub(label, text))
+    def is_bare(self, link: re.Match[str]) -> bool:
+        """As `[cellar]` is, which has no words of its own."""
+        return link[3] is None and not link[4] and link[2].lower() not in self.addresses
+
+    def shown(self, text: str) -> str:
+        def words(link: re.Match[str]) -> str:
+            key = self.target(link)
+            if key is not None and self.is_bare(link):
+                return self.number_of(key)
+            return (link[2] or link[3] or "") if key or link[3] is not None else link[0]
+
+        return from_markdown(LINK.sub(words, text))
+
+    def number_of(self, key: str) -> str:
+        """The reader sees a section's number, never its name. A missing one has none."""
+        if key.isdigit() or self.names.get(key) != key:
+            return key.replace("_", " ")
+        return CODE + "{section " + key.replace("_", r"\_") + "}" + CODE
 
 
 def _stage(key: str, part: Part, steps: list[Step], options: list[Branch]) -> Stage:

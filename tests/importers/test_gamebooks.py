@@ -3,8 +3,11 @@
 import textwrap
 
 import pytest
+from helpers import checked
 from importing import SAMPLES, faults, imported, stage, stage_names
+from sample_games import compiled, labels
 
+from gbdsl.check.numbers import section_numbers
 from gbdsl.importers import import_book
 
 
@@ -205,8 +208,8 @@ def test_pangamebook():
     assert stage(result.text, "anfang") == [
         "> Du stehst vor dem *Turm*.",
         "choose:",
-        '  "Klopfe bei tür." -> tür',
-        '  "Sonst geh zu 5." -> 5',
+        '  "Klopfe bei {section tür}." -> tür',
+        '  "Sonst" -> 5',
     ]
     assert faults(result.text) == [
         ("unknown-stage", '"fehlt" -> fehlt'),
@@ -245,6 +248,19 @@ LONG = "harbour_fishmonger_haggling_over_crabs"
 def test_a_broken_link_is_never_joined_to_a_section_with_a_like_name(link):
     text = imported(f"# {LONG}\nGo to {link}. Or go to [home].\n\n# home\nThe end.").text
     assert [code for code, _ in faults(text)] == ["unknown-stage"]
+
+
+def test_a_link_shows_its_sections_number_and_never_its_name():
+    text = imported(
+        "# start\nSee [old_mill] for flour, and [_well_] for water.\n\nTo rest, turn to [old_mill]."
+        "\n# old_mill\nDust.\n# _well_\nDamp."
+    ).text
+    numbers = section_numbers(checked(text))
+    mill, well = numbers["old_mill"], numbers["_well_"]
+
+    game = compiled(text)(seed=1)
+    assert f"See {mill} for flour, and {well} for water." in game.text
+    assert labels(game) == [mill, well, "To rest"]
 
 
 def test_long_headings_that_start_alike_stay_apart():

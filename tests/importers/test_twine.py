@@ -377,6 +377,10 @@ def test_a_passage_with_a_special_name_can_be_linked_to(story_format, name):
     assert play(text, name, "Two").over
 
 
+def test_a_start_that_is_no_passage_is_noted():
+    assert noted(imported(json.dumps({**TWINE_JSON, "start": "bank"})), "starts at bank") == [1]
+
+
 def test_only_sugarcube_runs_story_init():
     text = story("Harlowe", "(set: $a to it + 0)$a! [[Two]]", ":: StoryInit\n(set: $a to 7)").text
     assert "0!" in play(text).text

@@ -118,7 +118,7 @@ def _read_data(text: str, place: Place, story: Story) -> None:
     if data is None:
         story.remarks.append(Remark(place, "untranslated", "StoryData is not valid JSON", text))
         data = dict(re.findall(r'"(start|format)"\s*:\s*"([^"\\]*)"', text))
-    story.start = _field(data, "start") or story.start
+    story.start = _field(data, "start").strip() or story.start
     story.format = _field(data, "format") or story.format
 
 
@@ -143,7 +143,7 @@ def _read_json(source: Source, story: Story) -> None:
     ):
         raise refusal("not-a-book", top, "Each passage needs a `name` and a `text`.", hint)
     _name_story(story, _field(data, "name"), top)
-    story.format, story.start = _field(data, "format"), _field(data, "start") or None
+    story.format, story.start = _field(data, "format"), _field(data, "start").strip() or None
 
     # The parser tells no positions, so each text is looked for among the lines.
     lines: dict[str, list[int]] = {}

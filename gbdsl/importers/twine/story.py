@@ -81,9 +81,12 @@ def _format_of(story: Story) -> str:
 
 
 def _start(story: Story, passages: Passages, book: Book) -> str:
+    first = passages.ordinary[0][0]
+    if story.start is not None and story.start not in passages.by_name:
+        message = f"the story starts at {story.start}, but no passage has that name"
+        book.remarks.append(Remark(first.header, "notice", message))
     if story.start is not None or "Start" in passages.by_name:
         return story.start or "Start"
-    first = passages.ordinary[0][0]
     name = next((name for name in passages.by_name if name.lower() == "start"), first.name)
     message = f"no start passage is named, so play starts at {name}"
     book.remarks.append(Remark(first.header, "guess", message))
