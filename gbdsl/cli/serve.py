@@ -11,8 +11,8 @@ from gbdsl.cli.common import outside_option, set_option
 from gbdsl.diagnostics import GameError, Span, error
 
 if TYPE_CHECKING:
-    from gbdsl.preview.watching import Preview
     from gbdsl.preview.server import PreviewServer
+    from gbdsl.preview.watching import Preview
 
 # A browser keeps saved games by port, so the same one is used whenever it is free.
 USUAL_PORT = 4266
