@@ -134,7 +134,7 @@ class _Follower:
             case "stage":
                 self.leave(Target("stage", way.stage), onward)
             case "back":
-                self.leave(Target("back", ""), onward)
+                self.leave(Target("back", "again"), onward)
             case "end":
                 assert isinstance(way.node, nodes.Ending)
                 self.leave(Target(way.node.outcome, way.node.name.key), onward)

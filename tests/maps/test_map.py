@@ -73,6 +73,19 @@ def drawn(picture, kind):
             "Up [once, if n < 2]",
             "Down",
         ),
+        (
+            'stage s:\n ask "Who?":\n  "owl", 3 -> a\n  else -> b',
+            "the answer owl or 3",
+            "a wrong answer",
+        ),
+        (
+            'stage s:\n draw from d\n -> b\ndeck d:\n 1 card "Ace" -> a\n 2 cards "Two"',
+            "draw from d: Ace",
+            "draw from d: Two",
+        ),
+        ("stage s:\n -> b\nbefore stage s:\n if n > 1 -> a", "if n > 1", "otherwise"),
+        ("stage s:\n do r\n -> b\nrule r: n += d2\nafter rule r:\n if n > 1 -> a", "r", ""),
+        ("stage s:\n with n += 1:\n  if n > d4 -> a\n -> b", "if n > d4", "otherwise"),
     ],
 )
 def test_an_arrow_says_what_leads_along_it(text, to_a, to_b):
@@ -83,6 +96,26 @@ def test_turn_to_leads_to_each_section_that_it_may_name():
     found = out_of_start("stage s:\n turn to d2 + 6\nstage 7:\n -> a\nstage 8:\n -> b")
 
     assert found == {"stage 7": "turn to d2 + 6", "stage 8": "turn to d2 + 6"}
+
+
+def test_a_visit_comes_back_and_standing_rules_are_drawn_once():
+    model = checked(
+        'game "G"\nstat n = 3\nwhen n <= 0: lose spent\nwhen n > 5: n = 5\n'
+        'anytime pack "Pack":\n "Give up" -> home\n'
+        'stage s:\n visit shed\n n -= d6\n choose:\n  "On" -> home\n'
+        "stage shed: go back\nstage home: win rest"
+    )
+
+    assert arrows(model) == {
+        ("stage s", "stage shed"): "visit",
+        ("stage s", "stage home"): "On",
+        ("stage shed", "back again after shed"): "",
+        ("stage home", "win rest"): "",
+        ("standing 1", "lose spent"): "",
+        ("standing 3", "stage home"): "Give up",
+    }
+    boxes = drawn(stage_map(model, "svg"), "node")
+    assert (boxes["standing 1"], boxes["standing 3"]) == ("when n <= 0", "at any time: Pack")
 
 
 def test_no_arrow_leaves_from_below_a_rule_that_always_jumps():
