@@ -369,7 +369,7 @@ Fault = Literal[
     "repeated-visit",
     "too-many-dice",
     "too-many-numbers",
-    "too-many-sides",
+    "too-many-faces",
     "too-many-turns",
 ]
 

@@ -362,7 +362,7 @@ def _with_sides(w: Writer, it: nodes.SizedDice, count: Expr, level: int) -> tupl
     sides = w.kept(value(w, it.sides, level), "sides")
     if f.bounds(sides)[1] > MOST_FACES:
         with w.when(f.binary(">", sides, MOST_FACES)):
-            w.emit(core.Fail("too-many-sides", it.span, sides))
+            w.emit(core.Fail("too-many-faces", it.span, sides))
     return f.either(f.is_positive(sides), count, 0), f.clamped(sides, 1, MOST_FACES)
 
 

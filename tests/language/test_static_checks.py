@@ -102,3 +102,42 @@ def test_options_are_judged_at_their_current_values():
     text = stage("roll d6 + bonus:", "  1-6", "  7", "end done", top="option bonus = 0")
     assert checked(text).diagnostics == []
     assert [d.code for d in checked(text, options={"bonus": 2}).diagnostics] == ["range-gap"]
+
+
+def test_rows_from_zero_get_a_hint_on_the_die():
+    faults = checked(stage("roll d10:", "  0", "  1-9", "end done", top="")).diagnostics
+    assert {each.code for each in faults} == {"range-gap", "impossible-row"}
+    assert all("`d10 - 1`" in each.hint for each in faults)
+
+
+def test_an_empty_file_is_called_empty_and_is_not_played():
+    model = checked("# Nothing yet.\n")
+    assert [each.message[:18] for each in model.diagnostics] == ["This file is empty"]
+    assert not model.sound
+
+
+FIRST_BOOK = """game "One"
+stat gold = 1
+item rope
+stat badge in red, blue
+stage a: win lit
+"""
+
+
+@pytest.mark.parametrize(
+    ("second", "code", "words"),
+    [
+        ('continues "one.gb": luck\nstat luck = 1', "bad-sequel", "has no `luck` to hand on"),
+        ('continues "one.gb": gold\nflag gold', "bad-sequel", "declared with `stat` there"),
+        ('continues "one.gb": rope\nitem rope = 2', "bad-sequel", "true or false there"),
+        ('continues "one.gb": badge\nstat badge in red, green', "bad-sequel", "may be `blue`"),
+        ('continues "one.gb" after lid: gold\nstat gold = 1', "unknown-name", "mean `lit`?"),
+        ('continues "two.gb": gold\nstat gold = 1', "recursion", "in a circle"),
+    ],
+)
+def test_a_sequel_must_fit_its_first_book(tmp_path, second, code, words):
+    (tmp_path / "one.gb").write_text(FIRST_BOOK)
+    (tmp_path / "two.gb").write_text(f'game "Two"\n{second}\nstage b: win home\n')
+    (fault,) = load(tmp_path / "two.gb").diagnostics
+    assert fault.code == code
+    assert words in render(fault)
