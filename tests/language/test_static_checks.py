@@ -131,7 +131,7 @@ stage a: win lit
         ('continues "one.gb": gold\nflag gold', "bad-sequel", "declared with `stat` there"),
         ('continues "one.gb": rope\nitem rope = 2', "bad-sequel", "true or false there"),
         ('continues "one.gb": badge\nstat badge in red, green', "bad-sequel", "may be `blue`"),
-        ('continues "one.gb" after lid: gold\nstat gold = 1', "unknown-name", "mean `lit`?"),
+        ('continues "one.gb" after litt: gold\nstat gold = 1', "unknown-name", "mean `lit`?"),
         ('continues "two.gb": gold\nstat gold = 1', "recursion", "in a circle"),
     ],
 )
