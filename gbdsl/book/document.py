@@ -98,4 +98,8 @@ class Book:
 
 
 def text_table(head: list[str], rows: list[list[str]], style: Literal["grid", "facts"]) -> Table:
+    """A table of facts does without the columns that are empty."""
+    if style == "facts":
+        kept = [column for column in zip(head, *rows, strict=True) if any(column[1:])]
+        head, *rows = (list(row) for row in zip(*kept, strict=True))
     return Table(head, [[[Paragraph(cell)] if cell else [] for cell in row] for row in rows], style)

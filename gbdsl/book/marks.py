@@ -4,6 +4,7 @@ No source file may hold a control character, so an author's text is never taken 
 """
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 EM_ON, EM_OFF, STRONG_ON, STRONG_OFF = "\x01", "\x02", "\x03", "\x04"
@@ -42,9 +43,17 @@ def plain(line: str) -> str:
 
 
 def capitalised(line: str) -> str:
+    return _with_first_letter(line, str.title)
+
+
+def lowered(line: str) -> str:
+    return _with_first_letter(line, str.lower)
+
+
+def _with_first_letter(line: str, change: Callable[[str], str]) -> str:
     marks = LEADING_MARKS.match(line)
     first = marks.end() if marks else 0
-    return line[:first] + line[first : first + 1].title() + line[first + 1 :]
+    return line[:first] + change(line[first : first + 1]) + line[first + 1 :]
 
 
 def with_numbers_kept(line: str) -> str:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from gbdsl.book.survey import Owner, Survey, returns
+from gbdsl.book.survey import Routine, Survey
 from gbdsl.check.constants import constant
 from gbdsl.check.model import Kind, Local
 from gbdsl.syntax import declarations as decl
@@ -35,9 +35,14 @@ class Placing:
     def needed_parameters(self, rule: decl.Rule) -> set[str]:
         """Those that decide more than the commentary."""
         if id(rule) not in self._needed:
-            read = {name.key for name in self._reads(rule.body)} if rule.parameters else set()
+            read = (
+                {name.key for name in self._reads(self._all_of(rule))} if rule.parameters else set()
+            )
             self._needed[id(rule)] = read & {parameter.key for parameter in rule.parameters}
         return self._needed[id(rule)]
+
+    def _all_of(self, rule: decl.Rule) -> nodes.Block:
+        return self.model.body_of(rule) + self.model.after(rule)
 
     def _reads(self, roots: tuple[tree.Node, ...]) -> Iterator[nodes.Name]:
         waiting = list(roots)
@@ -75,26 +80,36 @@ class Placing:
         given = self.given(rule, call.arguments)
         return self._suits[id(rule)] and all(self._can_stand_in(rule, *pair) for pair in given)
 
+    def sentence_of(self, rule: decl.Rule) -> nodes.Worded | None:
+        """The author's own sentence, if it stands for the whole rule."""
+        match printed(self._all_of(rule)):
+            case [nodes.Worded() as sentence] if id(sentence) not in self.survey.stale:
+                return sentence
+        return None
+
     def _is_one_sentence(self, rule: decl.Rule) -> bool:
-        """The author's own short sentence, with a place in it for each parameter."""
-        match printed(rule.body):
-            case [nodes.Worded(text=text)] if len(text.plain) <= LONGEST_BRIEF_SENTENCE:
-                shown = {name.key for name in self._reads((text,))}
-                return self.needed_parameters(rule) <= shown
-        return False
+        """A short one, with a place in it for each parameter."""
+        sentence = self.sentence_of(rule)
+        if sentence is None or len(sentence.text.plain) > LONGEST_BRIEF_SENTENCE:
+            return False
+        return self.needed_parameters(rule) <= {name.key for name in self._reads((sentence.text,))}
 
     def _is_a_part(self, rule: decl.Rule) -> bool:
         """A rule with no title that is brief or used only once, or the whole of one move."""
-        if returns(rule):
+        if self.survey.returns(rule) or rule.reads or rule.outcomes or self._is_a_place(rule):
             return False
         if rule.label is not None:
             return self._move_of(rule) is not None and not self._shares_a_note(rule)
-        statements = printed(rule.body)
+        statements = printed(self._all_of(rule))
         if len(statements) <= MOST_BRIEF_STATEMENTS and all(
             isinstance(s, Brief) for s in statements
         ):
             return True
         return self.survey.call_counts[id(rule)] == 1 and not self._shares_a_note(rule)
+
+    def _is_a_place(self, rule: decl.Rule) -> bool:
+        """Whether the book must name it, as a time at which some options are not offered."""
+        return id(rule) in self.model.not_during
 
     def _move_of(self, rule: decl.Rule) -> nodes.Do | None:
         is_used_once = self.survey.call_counts[id(rule)] == 1
@@ -109,9 +124,9 @@ class Placing:
     def _shares_a_note(self, rule: decl.Rule) -> bool:
         """In place, its notes could be mixed up with others of the same name."""
         if self._note_counts is None:
-            owners: list[Owner] = [*self.model.stages.values(), *self.survey.rules.values()]
-            self._note_counts = Counter(name for owner in owners for name in _notes(owner))
-        own = _notes(rule) - {parameter.key for parameter in rule.parameters}
+            routines = self.survey.routines
+            self._note_counts = Counter(name for each in routines for name in self._notes(each))
+        own = self._notes(rule) - {parameter.key for parameter in rule.parameters}
         return any(self._note_counts[name] > 1 for name in own)
 
     def _can_stand_in(self, rule: decl.Rule, parameter: nodes.Name, value: nodes.Expr) -> bool:
@@ -121,18 +136,21 @@ class Placing:
         is_looked_up_player = kind is Kind.PLAYER and isinstance(value, nodes.Call)
         if kind is Kind.TRUTH or is_looked_up_player or self._asks(value):
             return False
-        statements = printed(rule.body)
-        first = statements[0]
-        if isinstance(first, nodes.Worded) and len(statements) == 1:
-            return sum(name == parameter for name in self._reads((first.text,))) == 1 or (
+        statements = printed(self._all_of(rule))
+        if sentence := self.sentence_of(rule):
+            return sum(name == parameter for name in self._reads((sentence.text,))) == 1 or (
                 constant(model, value) is not None
             )
 
-        inside = list(tree.walk(*rule.body))
+        inside = list(tree.walk(*self._all_of(rule)))
         changed = [place for node in inside for place in _changed(node)]
         if parameter in changed:
             return False
         if constant(model, value) is not None or isinstance(value, nodes.Seat):
+            return True
+        if kind in (Kind.ITEM, Kind.GROUP) and isinstance(
+            model.symbol_at(value), decl.Stat | decl.Group | Local
+        ):
             return True
         if isinstance(model.symbol_at(value), decl.Monster | Local):
             # A parameter may itself stand for words that the rule could outdate.
@@ -145,28 +163,26 @@ class Placing:
 
     def _is_read_first(self, rule: decl.Rule, parameter: nodes.Name) -> bool:
         """Read just once, before anything can change."""
-        first = printed(rule.body)[0]
-        reads = [
-            sum(name == parameter for name in self._reads(part)) for part in ((first,), rule.body)
-        ]
+        body = self._all_of(rule)
+        first = printed(body)[0]
+        reads = [sum(name == parameter for name in self._reads(part)) for part in ((first,), body)]
         return isinstance(first, Brief) and reads == [1, 1]
+
+    def _notes(self, routine: Routine) -> set[str]:
+        names = list(routine.parameters) if isinstance(routine, decl.Rule) else []
+        for node in self.survey.inside(routine):
+            if isinstance(node, nodes.Let):
+                names.append(node.name)
+            elif isinstance(node, nodes.LetSorted):
+                names += node.names
+        return {name.key for name in names}
 
 
 def printed(body: nodes.Block) -> list[nodes.Statement]:
     return [statement for statement in body if not isinstance(statement, nodes.Say)]
 
 
-def _changed(node: tree.Node) -> tuple[nodes.Place, ...]:
+def _changed(node: tree.Node) -> tuple[nodes.Expr, ...]:
     if isinstance(node, nodes.Swap):
         return node.first, node.second
     return (node.target,) if isinstance(node, nodes.Assign) else ()
-
-
-def _notes(owner: Owner) -> set[str]:
-    names = list(owner.parameters) if isinstance(owner, decl.Rule) else []
-    for node in tree.walk(*owner.body):
-        if isinstance(node, nodes.Let):
-            names.append(node.name)
-        elif isinstance(node, nodes.LetSorted):
-            names += node.names
-    return {name.key for name in names}

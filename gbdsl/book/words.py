@@ -16,7 +16,7 @@ CONTROL = re.compile("[\x00-\x1f]")
 class Words:
     def __init__(self, phrases: Mapping[str, str]) -> None:
         self._pieces = {key: PLACEHOLDER.split(_marked(text)) for key, text in phrases.items()}
-        self._articles = set(self("articles").casefold().split())
+        self._lists: dict[str, frozenset[str]] = {}
 
     def __call__(self, key: str, /, **values: object) -> str:
         """The phrase, filled in. What is filled in is never read as a phrase itself."""
@@ -36,15 +36,31 @@ class Words:
         """The phrase `key` between each two items."""
         return self(key, first="", last="").join(items)
 
+    def filling(self, key: str, text: str) -> str | None:
+        """What was put into a phrase with one placeholder, if the text is that phrase."""
+        pieces = self._pieces[key]
+        if len(pieces) == 3 and text.startswith(pieces[0]) and text.endswith(pieces[2]):
+            return text[len(pieces[0]) : len(text) - len(pieces[2])]
+        return None
+
     def sentence(self, clause: str) -> str:
         return marks.capitalised(self("sentence", text=clause))
 
     def lead(self, clause: str) -> str:
         return marks.capitalised(self("lead", text=clause))
 
+    def word_list(self, key: str) -> frozenset[str]:
+        if key not in self._lists:
+            self._lists[key] = frozenset(self(key).casefold().split())
+        return self._lists[key]
+
+    def starts_with_any(self, key: str, text: str) -> bool:
+        first = WORD.match(marks.plain(text))
+        return first is not None and first[0].casefold() in self.word_list(key)
+
     def has_any(self, key: str, text: str) -> bool:
         """Whether the text has one of the words that `key` lists."""
-        return not set(self(key).casefold().split()).isdisjoint(WORD.findall(text.casefold()))
+        return not self.word_list(key).isdisjoint(WORD.findall(text.casefold()))
 
     def is_plural(self, name: str) -> bool:
         """Judged by the ending of its noun, as in "Feathers" and "attempts to stand"."""
@@ -56,7 +72,8 @@ class Words:
     def definite(self, name: str) -> str:
         """With "the" in front, unless the author has given the name an article."""
         first, _, rest = marks.plain(name).partition(" ")
-        return name if rest and first.casefold() in self._articles else self("the", name=name)
+        has_article = rest and first.casefold() in self.word_list("articles")
+        return name if has_article else self("the", name=name)
 
 
 def _marked(phrase: str) -> str:

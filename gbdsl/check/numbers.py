@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
+from gbdsl.check.answers import keys_to_riddles, only_jump
 from gbdsl.check.model import Model
 from gbdsl.check.order import order_of_play
 from gbdsl.diagnostics import Diagnostic, GameError, Span, error, warning
@@ -39,9 +40,10 @@ def section_numbers(model: Model, path: Path | None = None) -> dict[str, str]:
     """
     named = _named(model)
     own = {key: key for key in model.stages if NUMBERED.match(key)}
-    taken = {_whole(key) for key in own}
+    taken = {whole_part(key) for key in own}
 
     if not is_gamebook(model):
+        taken.update(_answers(model, {key: whole_part(key) for key in own}))
         free = (number for number in itertools.count(1) if number not in taken)
         return {key: own.get(key) or str(next(free)) for key in order_of_play(model)}
 
@@ -53,14 +55,28 @@ def section_numbers(model: Model, path: Path | None = None) -> dict[str, str]:
             given[key] = stored[key]
             taken.add(stored[key])
 
+    for number, key in _answers(model, given | {key: whole_part(key) for key in own}).items():
+        if key and key not in given and key not in own and number <= LARGEST:
+            given[key] = number
+        taken.add(number)
+
     new = sorted((key for key in named if key not in given), key=_scrambled)
     free = (number for number in itertools.count(1) if number not in taken)
     given |= dict(zip(new, free, strict=False))
-    places = given | {key: _whole(key) for key in own}
+    places = given | {key: whole_part(key) for key in own}
     _spread(model, places, new)
 
     order = sorted(places, key=lambda key: (places[key], key))
     return {key: own.get(key) or str(places[key]) for key in order}
+
+
+def _answers(model: Model, places: dict[str, int]) -> dict[int, str | None]:
+    """The numbers that riddles need, each with the stage that may have it."""
+    holders = {
+        number: key for key, number in places.items() if not NUMBERED.match(key) or key.isdecimal()
+    }
+    keys = keys_to_riddles(model, holders)
+    return {number: only_jump(row) for key in keys.values() for number, row in key.rows.items()}
 
 
 def keep_numbers(model: Model, numbers: dict[str, str], path: Path, warn: Warn | None) -> None:
@@ -102,7 +118,7 @@ def _named(model: Model) -> list[str]:
     return [key for key in model.stages if not NUMBERED.match(key)]
 
 
-def _whole(key: str) -> int:
+def whole_part(key: str) -> int:
     found = NUMBERED.match(key)
     return int(found[1][:18]) if found else 0
 

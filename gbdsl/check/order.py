@@ -17,7 +17,10 @@ def order_of_play(model: Model) -> list[str]:
 
     if model.start not in model.stages:
         return list(model.stages)
-    graph = nx.DiGraph({key: _next_stages(stage, model) for key, stage in model.stages.items()})
+    graph: nx.DiGraph[str] = nx.DiGraph()
+    graph.add_nodes_from(model.stages)
+    for key, stage in model.stages.items():
+        graph.add_edges_from((key, other) for other in _next_stages(stage, model))
     rank = {key: position for position, key in enumerate(model.stages)}
     dominators = nx.immediate_dominators(graph, model.start)
     for key in nx.dfs_postorder_nodes(graph, model.start):

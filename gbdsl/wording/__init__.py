@@ -7,9 +7,13 @@ from pathlib import Path
 
 from gbdsl.diagnostics import Diagnostic, GameError, Line, Span, error
 from gbdsl.diagnostics.phrases import closest, listed
+from gbdsl.wording.former import RETIRED, SUCCESSORS
 
 FOLDER = Path(__file__).parent
-PLACEHOLDER = re.compile(r"\{(\w*)\}")
+PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
+
+# The part in which each key is a text of the standard library, in English.
+LIBRARY = "library"
 
 Catalogue = dict[str, dict[str, str]]
 
@@ -25,7 +29,10 @@ def base_language(tag: str) -> str:
 
 def phrases(part: str, language: str = "en", own: Catalogue | None = None) -> dict[str, str]:
     known = base_language(language) if base_language(language) in languages() else "en"
-    return {**_shipped("en", part), **_shipped(known, part), **(own or {}).get(part, {})}
+    mine = (own or {}).get(part, {})
+    if part == "book":
+        mine = {new: mine[old] for new, old in SUCCESSORS.items() if old in mine} | mine
+    return {**_shipped("en", part), **_shipped(known, part), **mine}
 
 
 @cache
@@ -53,15 +60,18 @@ def read_own(text: str, file: str) -> Catalogue:
             error("bad-wording", span, f"I cannot read this: {problem}.", hint)
         ) from None
 
-    parts = sorted(path.stem for path in FOLDER.glob("en/*.toml"))
+    parts = sorted([LIBRARY, *(path.stem for path in FOLDER.glob("en/*.toml"))])
     faults = []
     for part, table in own.items():
         if part not in parts or not isinstance(table, dict):
             hint = f"Put each phrase under {listed([f'`[{each}]`' for each in parts], 'or')}."
             faults.append(fault(part, f"The wording has no part `{part}`.", hint))
             continue
+        english = {key: key for key in table} if part == LIBRARY else _shipped("en", part)
         for key, phrase in table.items():
-            if problem_with := _problem(_shipped("en", part), key, phrase):
+            if part == "book" and key in RETIRED:
+                continue
+            if problem_with := _problem(english, key, phrase):
                 faults.append(fault(key, *problem_with))
     if faults:
         raise GameError(*faults)

@@ -1,209 +1,182 @@
-"""A variant's opening chapter: what differs from the game that it extends."""
+"""A variant's opening chapter: what its book says that the book of its base does not.
 
-from itertools import product
+The two books are compared as printed, so a change counts wherever, and only where, a reader
+would notice it.
+"""
+
+import re
+from collections.abc import Hashable, Iterator
+from dataclasses import replace
 
 from gbdsl.book import marks
-from gbdsl.book.document import Block, Chapter, Indent, Items, Paragraph
-from gbdsl.book.edition import Edition
-from gbdsl.book.phrasing import names, tables
-from gbdsl.book.phrasing.expressions import amount, option_value
-from gbdsl.book.phrasing.statements import deep_parts, write
-from gbdsl.book.phrasing.steps import blocks, under
-from gbdsl.book.phrasing.voice import Voice
-from gbdsl.sources.merged import Difference
-from gbdsl.syntax import declarations as decl
-from gbdsl.syntax import nodes, tree
+from gbdsl.book.chapters import general
+from gbdsl.book.document import Block, Chapter, Image, Indent, Items, Paragraph, Section, Table
+from gbdsl.book.edition import Edition, anchor_of
+from gbdsl.book.phrasing import names
+from gbdsl.book.phrasing.conditions import voice_for
 
-# What a reader needs most comes first.
-KINDS = (
-    "setup",
-    "move",
-    "choice",
-    "row",
-    "stage",
-    "rule",
-    "table",
-    "menu",
-    "entry",
-    "value",
-    "monster",
-    "contest",
-    "option",
-    "about",
-)
-# If a variant adds no more moves, choices and rows than this, they are printed in full.
-MOST_IN_FULL = 4
-
-Literal = nodes.Number | nodes.Percent
+SECTION_LINK = re.compile(f"{marks.LINK_ON}(section-[^{marks.LINK_TEXT}]*).*?{marks.LINK_OFF}")
+OPTION_LABEL = re.compile(r".+?(?= \(|: |\. |\.?$)")
+COMPARED_CHAPTERS = ("setup", "sections", "standing", "moves", "rules", "values", "monsters")
+# The rules themselves show the dice and the options' values.
+UNCOMPARED_SECTIONS = ("dice", "options")
+# Each paragraph of these stands by itself.
+COLLECTIONS = ("starting", "standing", "terms")
 
 
-def differences(edition: Edition) -> Chapter:
-    source, words = edition.model.source, edition.words
-    if source.base_title is None:
-        return Chapter("differences", "")
+class Printing:
+    """One of the two books."""
 
-    voice = Voice(edition, "differences")
-    in_full = [each for each in source.differences if _is_new_entry(each, voice)]
-    items = [_new_entry(each, voice) for each in in_full] if len(in_full) <= MOST_IN_FULL else []
-    told = {id(each) for each in in_full} if items else set()
-    items += _summary([each for each in source.differences if id(each) not in told], voice)
+    def __init__(self, edition: Edition, chapters: list[Chapter]) -> None:
+        self.edition = edition
+        self.stages = edition.stages_by_anchor
+        self.sections = {
+            self.identity(section.anchor): section
+            for chapter in chapters
+            if chapter.anchor in COMPARED_CHAPTERS
+            for section in [
+                Section(chapter.anchor, chapter.title, chapter.blocks),
+                *chapter.sections,
+            ]
+            if section.blocks and section.anchor not in UNCOMPARED_SECTIONS
+        }
 
-    base = marks.em(source.base_title)
-    intro = Paragraph(words("differences_intro" if items else "differences_none", base=base))
-    title = words("differences_title", base=source.base_title)
-    return Chapter(
-        "differences", title, [intro, Items(items), *deep_parts(voice)] if items else [intro]
-    )
+    def identity(self, anchor: str) -> str:
+        """A stage may have another number in the other book."""
+        return f"stage {self.stages[anchor]}" if anchor in self.stages else anchor
 
-
-def _is_new_entry(difference: Difference, voice: Voice) -> bool:
-    """A move, choice or row that was added, and that no later variant has replaced."""
-    declaration = difference.declaration
-    if difference.entry is None or difference.action != "add":
-        return False
-    assert isinstance(declaration, decl.Stage | decl.Rule)
-    current = _current(declaration, voice)
-    is_used = isinstance(current, decl.Stage) or id(current) in voice.edition.survey.rules
-    return (
-        is_used and current is not None and any(n is difference.entry for n in tree.walk(current))
-    )
-
-
-def _new_entry(difference: Difference, voice: Voice) -> list[Block]:
-    words, entry = voice.words, difference.entry
-    assert entry is not None and isinstance(difference.declaration, decl.Stage | decl.Rule)
-    if isinstance(entry, nodes.Row):
-        head = words("on_results", results=tables.row_results(entry, voice))
-        body = blocks(under(head, tables.row_steps(entry, voice, write), words), words)
-    else:
-        body = tables.option_blocks(entry, voice, write)
-    kind = words(f"kind_{_entry_kind(entry)}")
-    lead = words("differs_entry", kind=kind, place=_link(difference.declaration, voice))
-    return [Paragraph(marks.capitalised(lead), "lead"), Indent(body)]
+    def gist(self, part: object) -> Hashable:
+        """Equal for parts of the two books that say the same."""
+        match part:
+            case str():
+                return SECTION_LINK.sub(lambda found: self.identity(found[1]), part)
+            case list():
+                return tuple(map(self.gist, part))
+            case Paragraph(text=inside) | Image(description=inside):
+                return self.gist(inside)
+            case Indent(blocks=blocks):
+                return self.gist(blocks)
+            case Items(items=items):
+                return self.gist(items)
+            case Table(head=head, rows=rows):
+                return self.gist(head), self.gist(rows)
+        return None
 
 
-def _entry_kind(entry: nodes.Row | nodes.Option) -> str:
-    if isinstance(entry, nodes.Row):
-        return "row"
-    return "move" if entry.command else "choice"
+def between(
+    base: Edition, base_chapters: list[Chapter], edition: Edition, chapters: list[Chapter]
+) -> Chapter:
+    words = edition.words
+    old, new = Printing(base, base_chapters), Printing(edition, chapters)
+    found = list(_general_rules(old, new))
 
-
-def _summary(found: list[Difference], voice: Voice) -> list[list[Block]]:
-    words = voice.words
-    added = {_identity(each) for each in found if each.action == "add"} - {None}
-    # By kind and action, and then by the place in which they stand.
-    groups: dict[tuple[str, str], dict[str, list[str]]] = {}
-    for difference in found:
-        if difference.action == "override" and _identity(difference) in added:
+    unprinted = []
+    for key, section in new.sections.items():
+        before = old.sections.get(key)
+        if before and old.gist(before.blocks) == new.gist(section.blocks):
             continue
-        declaration, entry, place = difference.declaration, difference.entry, ""
-        if entry is not None and isinstance(declaration, decl.Stage | decl.Rule):
-            place = _link(declaration, voice)
-            named: tuple[str, str] | None = _entry_kind(entry), _entry_name(entry, voice)
-        else:
-            named = _named(difference, voice)
-        if named is not None:
-            places = groups.setdefault((named[0], difference.action), {})
-            places.setdefault(place, []).append(named[1])
+        if section.number and edition.gamebook:
+            # In full, it would give the story away.
+            unprinted.append(_link(section, new))
+        elif changed := _changes(old, before, new, section) if before else section.blocks:
+            lead = words("differs_changed" if before else "differs_new", place=_link(section, new))
+            found += [Paragraph(lead, "lead"), Indent(changed)]
+    if unprinted:
+        found.append(Paragraph(words("differs_sections", places=words.listed("and", unprinted))))
 
-    items: list[list[Block]] = []
-    for kind, action in product(KINDS, ("add", "override", "remove")):
-        places = groups.get((kind, action), {})
-        texts = []
-        for place, things in places.items():
-            listed = words.listed("and", list(dict.fromkeys(things)))
-            texts.append(words("differs_in", name=listed, place=place) if place else listed)
-        if texts:
-            is_one = sum(len(set(things)) for things in places.values()) == 1
-            kinds = words(f"kind_{kind}" if is_one else f"kinds_{kind}")
-            text = words(f"differs_{action}", kind=kinds, things=words("semicolon").join(texts))
-            items.append([Paragraph(marks.capitalised(text))])
-    return items
+    gone = [
+        marks.em(section.title or section.number)
+        for key, section in old.sections.items()
+        if key not in new.sections and _is_gone(key, new)
+    ]
+    if gone:
+        found.append(Paragraph(words("differs_gone", things=words.listed("and", gone))))
 
-
-def _identity(difference: Difference) -> tuple[type, str] | None:
-    declaration = difference.declaration
-    if difference.entry is None and isinstance(declaration, decl.Named):
-        return type(declaration), declaration.name.key
-    return None
-
-
-def _entry_name(entry: nodes.Row | nodes.Option, voice: Voice) -> str:
-    if isinstance(entry, nodes.Option):
-        return marks.em(tables.option_label(entry, voice))
-    # A removed row may be for a named value that is gone too.
-    named = [key for key in entry.keys if isinstance(key, nodes.Name)]
-    if any(key.key not in voice.model.values for key in named):
-        return voice.words("comma").join(key.written for key in named)
-    return tables.row_results(entry, voice)
-
-
-def _named(difference: Difference, voice: Voice) -> tuple[str, str] | None:
-    """The kind of thing that differs, and its name with a link to where it is printed."""
-    model, words = voice.model, voice.words
-    declaration = difference.declaration
-    match declaration:
-        case decl.Setup(word=word):
-            anchor = "how-to-play" if word == "carry" else "setup"
-            return "setup", marks.link(anchor, words(f"differs_{word}"))
-        case decl.Start():
-            return "setup", marks.link("how-to-play", words("differs_start"))
-        case decl.Heading() | decl.Expectation():
-            return None
-        case decl.About(title=title):
-            return "about", marks.em(title.plain)
-        case decl.GameOption():
-            name = model.label(declaration)
-            current = model.names.get(declaration.name.key)
-            if isinstance(current, decl.GameOption):
-                value = option_value(current, voice)
-                before = difference.replaced
-                if isinstance(before, decl.GameOption) and isinstance(before.value, Literal):
-                    value = words("differs_was", value=value, before=amount(before.value, voice))
-                name = words("remark", text=marks.link("options", name), remark=value)
-            return "option", name
-        case decl.Stage():
-            return "stage", _link(declaration, voice)
-        case decl.Rule():
-            current = _current(declaration, voice)
-            is_unseen = current is not None and id(current) not in voice.edition.linked
-            # A new rule without a section of its own is part of some other difference.
-            if is_unseen and difference.action == "add":
-                return None
-            return declaration.word, _link(declaration, voice)
-        case decl.Stat():
-            return "entry", names.title(declaration, model)
-        case decl.Monster():
-            return "monster", model.label(declaration)
-        case decl.NamedContest():
-            return "contest", names.title(declaration, model)
-
-    current_value = model.names.get(declaration.name.key)
-    if isinstance(current_value, decl.Value | decl.ValueBy | decl.Bands | decl.Grid):
-        return "value", names.reference(current_value, voice)
-    return "value", names.title(declaration, model)
-
-
-def _current(declaration: decl.Stage | decl.Rule, voice: Voice) -> decl.Named | None:
-    model, key = voice.model, declaration.name.key
-    if isinstance(declaration, decl.Stage):
-        return model.stages.get(key)
-    return (model.tables if declaration.word == "table" else model.names).get(key)
-
-
-def _link(declaration: decl.Stage | decl.Rule, voice: Voice) -> str:
-    edition, model = voice.edition, voice.model
-    if isinstance(declaration, decl.Stage):
-        if declaration.name.key in model.stages:
-            return names.stage_reference(declaration.name.key, voice)
-        return names.title(declaration, model)
-
-    current = _current(declaration, voice)
-    if current is not None and id(current) in edition.linked:
-        return names.reference(current, voice)
-    title = marks.em(names.title(declaration, model))
-    return (
-        marks.link(edition.in_place[id(current)], title)
-        if id(current) in edition.in_place
-        else title
+    title = base.model.title
+    intro = words("differences_intro" if found else "differences_none", base=marks.em(title))
+    return Chapter(
+        "differences", words("differences_title", base=title), [Paragraph(intro), *found]
     )
+
+
+def _is_gone(key: str, new: Printing) -> bool:
+    """A rule that has lost its heading may still be printed where it is used."""
+    rules = new.edition.survey.rules.values()
+    return key not in COLLECTIONS and not any(anchor_of(rule) == key for rule in rules)
+
+
+def _general_rules(old: Printing, new: Printing) -> Iterator[Block]:
+    before = {old.gist(text) for text in general.explanations(old.edition).values()}
+    texts = [
+        text
+        for topic, text in general.explanations(new.edition).items()
+        if topic not in general.WAYS_OF_READING and new.gist(text) not in before
+    ]
+    if texts:
+        words = new.edition.words
+        place = marks.link("how-to-play", marks.em(words("how_title")))
+        yield Paragraph(words("differs_changed", place=place), "lead")
+        yield Indent([Paragraph(" ".join(texts))])
+
+
+def _link(section: Section, book: Printing) -> str:
+    if section.anchor in book.stages:
+        return names.stage_reference(book.stages[section.anchor], voice_for(book.edition))
+    return marks.link(section.anchor, marks.em(section.title or section.number))
+
+
+def _changes(old: Printing, before: Section, new: Printing, after: Section) -> list[Block]:
+    """Only the options, rows or paragraphs that differ, where those can be read by themselves."""
+    known = {old.gist(block) for block in before.blocks}
+    kept = {new.gist(block) for block in after.blocks}
+    added = [block for block in after.blocks if new.gist(block) not in known]
+    removed = [block for block in before.blocks if old.gist(block) not in kept]
+    is_collection = after.anchor in COLLECTIONS
+    lists = [[block for block in each if _is_list(block)] for each in (removed, added)]
+    is_one_list = all(len(each) == 1 for each in lists) and (
+        is_collection or all(_is_list(block) or _is_lead(block) for block in added + removed)
+    )
+
+    if is_one_list and (entries := _entries(old, lists[0][0], new, lists[1][0])) is not None:
+        # "Choose one:" comes and goes with the number of options.
+        told = added if is_collection or any(map(_is_lead, removed)) else lists[1]
+        return [part for block in told for part in (entries if _is_list(block) else [block])]
+    return added if is_collection and added else after.blocks
+
+
+def _is_list(block: Block) -> bool:
+    return isinstance(block, Table) or (isinstance(block, Items) and not block.numbered)
+
+
+def _is_lead(block: Block) -> bool:
+    return isinstance(block, Paragraph) and block.style == "lead"
+
+
+def _entries(old: Printing, before: Block, new: Printing, after: Block) -> list[Block] | None:
+    """The options or rows that are new, and the names of those that are gone."""
+    found: list[Block]
+    if isinstance(before, Items) and isinstance(after, Items):
+        known = set(map(old.gist, before.items))
+        items = [item for item in after.items if new.gist(item) not in known]
+        found = [Items(items)] if items else []
+        old_names, new_names = ([_name(item) for item in each.items] for each in (before, after))
+    elif isinstance(before, Table) and isinstance(after, Table):
+        if after.style == "grid" and before.head != after.head:
+            return None
+        known = {old.gist([cell for cell in row if cell]) for row in before.rows}
+        rows = [row for row in after.rows if new.gist([cell for cell in row if cell]) not in known]
+        found = [replace(after, rows=rows)] if rows else []
+        old_names, new_names = ([_name(row[0]) for row in each.rows] for each in (before, after))
+    else:
+        return None
+
+    words = new.edition.words
+    if gone := [marks.em(name) for name in old_names if name not in new_names]:
+        found.append(Paragraph(words("differs_gone", things=words.listed("and", gone))))
+    return found
+
+
+def _name(blocks: list[Block]) -> str:
+    text = marks.plain(blocks[0].text) if blocks and isinstance(blocks[0], Paragraph) else ""
+    label = OPTION_LABEL.match(text)
+    return label[0] if label else text

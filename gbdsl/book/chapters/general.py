@@ -5,32 +5,44 @@ from gbdsl.book.chapters.sheet import modified_contests
 from gbdsl.book.document import Block, Chapter, Paragraph
 from gbdsl.book.edition import Edition
 from gbdsl.book.phrasing import names
+from gbdsl.book.phrasing.conditions import voice_for
 from gbdsl.book.phrasing.expressions import amount
 from gbdsl.book.phrasing.voice import Voice
 from gbdsl.syntax import declarations as decl
 
 # Each paragraph, with the topics that it explains if the game has them.
 PARAGRAPHS = {
-    "sections": ("start", "visits", "first_visits", "turn_to"),
-    "conditions": ("conditions",),
+    "sections": ("start", "sentences", "visits", "first_visits", "visits_away"),
+    "puzzles": ("turn_to", "letters", "hidden_jumps"),
     "turns": ("you", "foe_of_two", "foe_of_many", "passing"),
     "roles": ("roles",),
     "acting": ("acting",),
     "teams": ("teams",),
     "out": ("out",),
-    "choices": ("choices", "once_alone", "once_each", "commands"),
-    "tables": ("tables", "reroll"),
-    "rules": ("rules", "answers", "asking", "stop"),
+    "choices": ("several", "once_alone", "once_each", "cooldowns", "commands"),
+    "secrets": ("secrets",),
+    "tables": ("reroll",),
+    "decks": ("decks",),
+    "rules": ("standing", "rules", "answers", "outcomes", "asking"),
     "contests": ("modifiers",),
     "best": ("best",),
     "block": ("block",),
     "forced": ("forced",),
     "chances": ("chances", "fine_chances"),
-    "numbers": ("notes", "rounding", "bounds", "below_zero"),
-    "items": ("carry", "counted", "giving", "codewords", "codewords_stay"),
+    "numbers": ("notes", "rounding", "bounds", "below_zero", "hidden_alone", "hidden_each"),
+    "lasting": ("lasting", "lasting_shared", "for_a_while"),
+    "items": ("carry", "carry_counted", "counted", "group_limits", "hands", "properties"),
+    "handing": ("giving", "drop_any"),
+    "codewords": ("codewords", "codewords_stay"),
     "monsters": ("monsters",),
     "story": ("fill_in", "text_if"),
-    "ending": ("ending", "lose_duel"),
+    "ending": ("lose_duel",),
+}
+# These tell how to read the book, and are no rules of the game.
+WAYS_OF_READING = {
+    *("sentences", "commands", "reroll", "standing", "rules", "answers", "outcomes", "asking"),
+    *("notes", "chances", "fine_chances", "fill_in", "text_if", "acting", "properties"),
+    *("rounding", "bounds", "below_zero"),
 }
 
 
@@ -39,12 +51,24 @@ def subtitle(edition: Edition) -> str:
     kind = "gamebook" if edition.gamebook else "rulebook"
     if model.most_players == 1:
         return edition.words(f"subtitle_{kind}_alone")
-    count = names.between(model.fewest_players, model.most_players, Voice(edition))
+    count = names.between(model.fewest_players, model.most_players, voice_for(edition))
     return edition.words(f"subtitle_{kind}", count=count)
 
 
 def how_to_play(edition: Edition) -> Chapter:
-    voice, words = Voice(edition), edition.words
+    words, explained = edition.words, explanations(edition)
+    paragraphs: list[Block] = []
+    for name, topics in PARAGRAPHS.items():
+        if texts := [explained[topic] for topic in topics if topic in explained]:
+            heading = marks.strong(words("sentence", text=words(f"topic_{name}")))
+            paragraphs.append(Paragraph(" ".join([heading, *texts])))
+    return Chapter("how-to-play", words("how_title"), paragraphs)
+
+
+def explanations(edition: Edition) -> dict[str, str]:
+    """Of each topic that the book needs."""
+    voice, words = voice_for(edition, "how-to-play"), edition.words
+    edition.places[voice.anchor] = marks.link(voice.anchor, marks.em(words("how_title")))
     model = edition.model
     carry = model.setup.get("carry")
     roles = [
@@ -56,28 +80,55 @@ def how_to_play(edition: Edition) -> Chapter:
         "start": names.stage_reference(model.start, voice),
         "limit": amount(carry.values[0], voice) if carry else "",
         "roles": words.listed("and", roles),
+        "alphabet": _alphabet(edition),
+        "limits": _group_limits(voice),
+        "standing": edition.places["standing"],
         "contest": next(iter(modified_contests(model)), ""),
     }
     topics = edition.topics | _topics_of_the_game(edition)
     if roles:
         topics.add("roles")
+    return {
+        topic: words(f"how_{topic}", **values)
+        for explained in PARAGRAPHS.values()
+        for topic in explained
+        if topic in topics
+    }
 
-    paragraphs: list[Block] = []
-    for name, explained in PARAGRAPHS.items():
-        texts = [words(f"how_{topic}", **values) for topic in explained if topic in topics]
-        if texts:
-            heading = marks.strong(words("sentence", text=words(f"topic_{name}")))
-            paragraphs.append(Paragraph(" ".join([heading, *texts])))
-    return Chapter("how-to-play", words("how_title"), paragraphs)
+
+def _alphabet(edition: Edition) -> str:
+    words = edition.words
+    letters = enumerate(words("alphabet").upper(), 1)
+    return words("comma").join(words("letter_value", letter=a, value=n) for n, a in letters)
+
+
+def _group_limits(voice: Voice) -> str:
+    limits = [
+        voice.words(
+            "group_limit", limit=amount(group.limit, voice), group=names.group(group, voice)
+        )
+        for group in voice.model.declared(decl.Group)
+        if group.limit is not None
+    ]
+    return voice.words.listed("and", limits)
 
 
 def _topics_of_the_game(edition: Edition) -> set[str]:
     model, used = edition.model, edition.topics
     stats = [stat for stat in model.names.values() if isinstance(stat, decl.Stat)]
     is_shared = model.most_players > 1
+    has_hidden = any(stat.hidden and edition.is_named(stat) for stat in stats)
+    has_counted = any(names.is_counted(stat, model) for stat in stats)
+    has_monsters = bool(model.declared(decl.Monster))
     applies = {
         "start": True,
-        "ending": True,
+        "standing": bool(model.whens or model.anytimes),
+        "hidden_jumps": bool(model.hidden_jumps),
+        "hidden_alone": has_hidden and not is_shared,
+        "hidden_each": has_hidden and is_shared,
+        "lasting_shared": "lasting" in used and (has_monsters or any(s.shared for s in stats)),
+        "group_limits": any(group.limit for group in model.declared(decl.Group)),
+        "hands": bool(model.declared(decl.Hand)),
         "visits": bool(edition.survey.ticked),
         "first_visits": bool(edition.survey.revisited),
         "you": is_shared,
@@ -86,10 +137,11 @@ def _topics_of_the_game(edition: Edition) -> set[str]:
         "teams": "teams" in model.setup,
         "bounds": any(stat.low is not None for stat in stats),
         "carry": "carry" in model.setup,
-        "counted": any(names.is_counted(stat, model) for stat in stats),
+        "carry_counted": "carry" in model.setup and has_counted,
+        "counted": has_counted,
         "codewords": any(stat.word == "codeword" for stat in stats),
         "codewords_stay": "drop_everything" in used and any(s.word == "codeword" for s in stats),
-        "monsters": any(isinstance(each, decl.Monster) for each in model.names.values()),
+        "monsters": has_monsters,
         "once_alone": "once" in used and not is_shared,
         "once_each": "once" in used and is_shared,
         "lose_duel": is_shared and "lose" in used,

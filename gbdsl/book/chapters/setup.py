@@ -1,67 +1,63 @@
 """Before you play: the dice, the seats, the options, and how each sheet starts."""
 
 from gbdsl.book import marks
+from gbdsl.book.chapters import sequel, sheet
 from gbdsl.book.document import Block, Chapter, Items, Paragraph, Section, text_table
 from gbdsl.book.edition import Edition
 from gbdsl.book.phrasing import names
-from gbdsl.book.phrasing.conditions import condition
+from gbdsl.book.phrasing.conditions import condition, voice_for
 from gbdsl.book.phrasing.dice import COMMON_SIDES
-from gbdsl.book.phrasing.expressions import amount, is_roll, option_value, roll
+from gbdsl.book.phrasing.expressions import amount, fixed, is_roll, option_value, rolling
 from gbdsl.book.phrasing.voice import Person, Voice
 from gbdsl.check.model import Kind
 from gbdsl.syntax import declarations as decl
 from gbdsl.syntax import nodes
 
 
-def preparing(edition: Edition) -> Chapter:
-    voice, words = Voice(edition), edition.words
-    starting = _seats(voice) + _starting_values(voice) + _starting_ticks(voice)
+def starting(edition: Edition) -> list[Section]:
+    voice, words = voice_for(edition, "starting"), edition.words
+    edition.places[voice.anchor] = marks.link(voice.anchor, marks.em(words("starting_title")))
+    found = _seats(voice) + _hero(voice) + _starting_values(voice) + _starting_things(voice)
+    return [Section(voice.anchor, words("starting_title"), found), *sequel.carrying_over(voice)]
+
+
+def preparing(edition: Edition, starting: list[Section]) -> Chapter:
+    voice, words = voice_for(edition), edition.words
     options = _options(voice)
     sections = [
         Section("dice", words("dice_title"), _dice(voice)),
+        *starting,
         Section("options", words("options_title"), options),
-        Section("starting", words("starting_title"), starting),
     ]
     return Chapter("setup", words("setup_title"), sections=[s for s in sections if s.blocks])
 
 
 def _dice(voice: Voice) -> list[Block]:
     edition, words = voice.edition, voice.words
-    needed: dict[int, int] = {}
-    makeshifts = []
-    for sides, count in sorted(edition.dice.items()):
-        real, makeshift = _real_die(sides, voice)
-        if real:
-            needed[real] = max(needed.get(real, 0), count if real == sides else 1)
-        if makeshift:
-            makeshifts.append(makeshift)
-    makeshifts += [
+    stand_ins = [_real_die(sides, voice) for sides in sorted(edition.dice)]
+    needed = sorted({real for real, _ in stand_ins if real})
+    makeshifts = [text for _, text in stand_ins if text] + [
         words(f"how_{topic}")
         for topic in ("d66", "faces", "exploding", "any_die")
         if topic in edition.topics
     ]
-    wanted = [
-        marks.strong(
-            words("dice", count=count, die=die) if count > 1 else words("one_die", die=die)
-        )
-        for sides, count in sorted(needed.items())
-        for die in [words("die", sides=sides)]
-    ]
-    if "coins" in edition.topics:
-        wanted.append(words("coin"))
+    wanted = [marks.strong(words("one_die", die=words("die", sides=sides))) for sides in needed]
+    wanted += [words("coin")] if "coins" in edition.topics else []
     if not wanted and not makeshifts:
         return [Paragraph(words("no_dice"))]
 
-    opening = words("need", dice=words.listed("and", wanted or [words("some_dice")]))
-    if needed:
-        sides = max(needed, key=lambda each: (needed[each] > 1, -COMMON_SIDES.index(each)))
+    found: list[Block] = [
+        Paragraph(words("need", dice=words.listed("and", wanted or [words("some_dice")])))
+    ]
+    several = [sides for sides, count in edition.dice.items() if count > 1]
+    if several or needed:
+        sides = min(several or needed, key=lambda each: (each != 6, each))
         die = words("die", sides=sides)
-        opening += " " + words("how_die", die=die, sides=sides)
-        if needed[sides] > 1:
-            example = words("dice", count=needed[sides], die=die)
-            opening += " " + words("how_dice", example=example, count=needed[sides])
-    hints: list[Block] = [Items([[Paragraph(text)] for text in makeshifts])] if makeshifts else []
-    return [Paragraph(opening), *hints]
+        text = words("how_die", die=die, sides=sides)
+        if several:
+            text += " " + words("how_several_dice", example=words("dice", count=2, die=die))
+        found.append(Paragraph(text))
+    return [*found, Items([[Paragraph(text)] for text in makeshifts])] if makeshifts else found
 
 
 def _real_die(sides: int, voice: Voice) -> tuple[int, str]:
@@ -98,17 +94,22 @@ def _options(voice: Voice) -> list[Block]:
                 "from_to", low=amount(option.low, voice), high=amount(option.high, voice)
             )
         name = marks.capitalised(model.label(option))
-        rows.append([name, option_value(option, voice), allowed])
+        rows.append([name, option_value(option, voice), allowed, _uses(option, voice)])
     if not rows:
         return []
-    head = [words("heading_option"), words("heading_setting"), words("heading_allowed")]
-    return [Paragraph(words("options_intro"), "lead"), _facts(head, rows)]
+    head = [
+        words("heading_option"),
+        words("heading_setting"),
+        words("heading_allowed"),
+        words("heading_where"),
+    ]
+    return [Paragraph(words("options_intro"), "lead"), text_table(head, rows, "facts")]
 
 
-def _facts(head: list[str], rows: list[list[str]]) -> Block:
-    """Without its last column, if that is empty."""
-    width = len(head) if any(row[-1] for row in rows) else len(head) - 1
-    return text_table(head[:width], [row[:width] for row in rows], "facts")
+def _uses(option: decl.GameOption, voice: Voice) -> str:
+    anchors = dict.fromkeys(voice.edition.option_uses.get(option.name.key, ()))
+    places = (names.section_at(anchor, voice) for anchor in anchors)
+    return voice.words("comma").join(filter(None, places))
 
 
 def _seats(voice: Voice) -> list[Block]:
@@ -123,26 +124,36 @@ def _seats(voice: Voice) -> list[Block]:
     return [Paragraph(" ".join(texts))]
 
 
-def _stats(voice: Voice) -> list[decl.Stat]:
-    return [stat for stat in voice.model.names.values() if isinstance(stat, decl.Stat)]
+def _hero(voice: Voice) -> list[Block]:
+    hero = voice.model.hero
+    return [Paragraph(voice.words("name_hero", name=hero.name.plain))] if hero else []
 
 
 def _starting_values(voice: Voice) -> list[Block]:
     model, words = voice.model, voice.words
     rows = []
-    for stat in _stats(voice):
-        if model.type_of(stat).kind is Kind.TRUTH or (stat.word == "role" and not stat.starts):
-            continue
+    stats = [stat for stat in sheet.entries(voice) if _has_a_row(stat, voice)]
+    for stat in stats:
         name = names.title(stat, model)
         if stat.shared and model.most_players > 1:
             name = words("remark", text=name, remark=words("shared"))
         rows.append([marks.capitalised(name), _start(stat, voice), _limits(stat, voice)])
+    for hand in model.declared(decl.Hand):
+        held = names.thing(hand.start, voice) if hand.start else words("no_thing")
+        rows.append([marks.capitalised(names.title(hand, model)), held, ""])
     if not rows:
         return []
     intro = words("starting_intro_alone" if model.most_players == 1 else "starting_intro")
-    limits = "heading_allowed" if any(stat.values for stat in _stats(voice)) else "heading_limits"
+    limits = "heading_allowed" if any(stat.values for stat in stats) else "heading_limits"
     head = [words("heading_entry"), words("heading_start"), words(limits)]
-    return [Paragraph(intro, "lead"), _facts(head, rows)]
+    return [Paragraph(intro, "lead"), text_table(head, rows, "facts")]
+
+
+def _has_a_row(stat: decl.Stat, voice: Voice) -> bool:
+    model = voice.model
+    if sheet.is_in_the_pack(stat, model):
+        return names.is_counted(stat, model) and None in (fixed(s, voice) for s in stat.starts)
+    return model.type_of(stat).kind is not Kind.TRUTH and (stat.word != "role" or bool(stat.starts))
 
 
 def _start(stat: decl.Stat, voice: Voice) -> str:
@@ -155,6 +166,8 @@ def _start(stat: decl.Stat, voice: Voice) -> str:
     starts = [starting_value(start, voice) for start in stat.starts]
     if len(starts) == 1:
         return starts[0]
+    if len(set(starts)) == 1:
+        return words("each_the_same", value=starts[0])
     seats = [names.seat(number, voice) for number in range(1, len(starts) + 1)]
     if len(starts) < voice.model.most_players:
         seats[-1] = words("other_seats")
@@ -164,7 +177,7 @@ def _start(stat: decl.Stat, voice: Voice) -> str:
 
 def starting_value(start: nodes.Expr, voice: Voice) -> str:
     if is_roll(start):
-        return voice.words("roll_you", dice=roll(start, voice))
+        return rolling(start, voice)
     return amount(start, voice)
 
 
@@ -174,29 +187,41 @@ def _limits(stat: decl.Stat, voice: Voice) -> str:
         labels = [names.value_label(value.name.key, voice.model) for value in stat.values]
         return words.listed("or", labels)
     if stat.low is None or stat.high is None:
-        return words("or_more", number=0) if names.is_counted(stat, voice.model) else ""
+        return ""
     return words("from_to", low=amount(stat.low, voice), high=amount(stat.high, voice))
 
 
-def _starting_ticks(voice: Voice) -> list[Block]:
+def _starting_things(voice: Voice) -> list[Block]:
     """Flags, items and code words start off, so only the others need telling."""
     model, words = voice.model, voice.words
-    lines = []
-    for stat in _stats(voice):
-        if model.type_of(stat).kind is not Kind.TRUTH:
+    given: dict[Person, list[str]] = {}
+    others = []
+    for stat in sheet.entries(voice):
+        if _has_a_row(stat, voice) or stat.word == "role":
             continue
-        if stat.word in ("item", "codeword"):
-            thing = names.item(stat, voice)
-        else:
-            thing = words("starts_ticked", box=words("box", name=names.title(stat, model)))
         for seat, start in enumerate(stat.starts, 1):
-            if isinstance(start, nodes.Truth) and not start.value:
+            who, count = _starter(stat, seat, voice), fixed(start, voice)
+            if names.is_counted(stat, model):
+                thing = names.so_many(count or 0, stat, voice)
+            elif stat.word in ("item", "codeword"):
+                thing = names.item(stat, voice)
+            elif count and (state := names.state(stat, voice)):
+                others.append(voice.about(who, "starts_as", state=state))
                 continue
-            text = voice.about(_starter(stat, seat, voice), "starts_with", thing=thing)
-            if not isinstance(start, nodes.Truth):
-                text = words("provided", text=text, condition=condition(start, voice))
-            lines.append(words.sentence(text))
-    return [Paragraph(" ".join(lines))] if lines else []
+            else:
+                thing = words("starts_ticked", box=names.box(stat, voice))
+            if count is None:
+                text = voice.about(who, "starts_with", thing=thing)
+                others.append(words("provided", text=text, condition=condition(start, voice)))
+            elif count > 0:
+                given.setdefault(who, []).append(thing)
+
+    lines = [
+        voice.about(who, "starts_with", thing=words.listed("and", things))
+        for who, things in given.items()
+    ]
+    text = " ".join(map(words.sentence, lines + others))
+    return [Paragraph(text)] if text else []
 
 
 def _starter(stat: decl.Stat, seat: int, voice: Voice) -> Person:

@@ -4,8 +4,9 @@ from collections import Counter
 
 from gbdsl.book import marks
 from gbdsl.book.document import Block, Box, Chapter, Sheet
-from gbdsl.book.edition import Edition, anchor_of
+from gbdsl.book.edition import Edition
 from gbdsl.book.phrasing import names
+from gbdsl.book.phrasing.conditions import voice_for
 from gbdsl.book.phrasing.expressions import amount
 from gbdsl.book.phrasing.voice import Voice
 from gbdsl.check.model import Builtin, Kind, Model
@@ -17,9 +18,10 @@ SHAPES = ("field", "tick", "lines")
 
 def sheets(edition: Edition) -> Chapter:
     model, words = edition.model, edition.words
-    voice = Voice(edition)
-    stats = [stat for stat in model.names.values() if isinstance(stat, decl.Stat)]
-    own = _boxes([stat for stat in stats if not stat.shared], voice) + _player_boxes(voice)
+    voice = voice_for(edition)
+    stats = entries(voice)
+    own = [Box(words("sheet_name"), "field")] if model.hero else []
+    own += _boxes([stat for stat in stats if not stat.shared], voice) + _player_boxes(voice)
     shared = _boxes([stat for stat in stats if stat.shared], voice) + _game_boxes(voice)
 
     if model.most_players == 1:
@@ -37,41 +39,70 @@ def sheets(edition: Edition) -> Chapter:
     return Chapter("sheet", words("sheet_title"), blocks)
 
 
+def entries(voice: Voice) -> list[decl.Stat]:
+    """Without the hidden stats and the flags that only serve blocks which the author has worded."""
+    return [
+        stat
+        for stat in voice.model.declared(decl.Stat)
+        if voice.edition.is_named(stat)
+        or not (stat.hidden or (stat.word == "flag" and not stat.starts))
+    ]
+
+
+def is_in_the_pack(stat: decl.Stat, model: Model) -> bool:
+    """Whether it is written on a line among the items, where it counts towards any limit."""
+    if stat.word != "item":
+        return False
+    is_limited = "carry" in model.setup or bool(_limited_groups(stat, model))
+    return is_limited or not names.is_counted(stat, model)
+
+
+def _limited_groups(stat: decl.Stat, model: Model) -> list[decl.Group]:
+    return [g for g in model.declared(decl.Group) if g.limit is not None and stat.name in g.members]
+
+
 def _boxes(stats: list[decl.Stat], voice: Voice) -> list[Box]:
     """Items and code words get empty lines: a list of them would give the story away."""
     model, words = voice.model, voice.words
+    carry = model.setup.get("carry")
     boxes = []
-    lines = set()
+    lines: dict[str, str] = {}
     for stat in stats:
-        label = marks.capitalised(names.title(stat, model))
-        if model.type_of(stat).kind is not Kind.TRUTH:
-            boxes.append(Box(label, "field", words("sheet_start") if stat.word == "bar" else ""))
-        elif stat.word != "flag":
-            lines.add(stat.word)
-        elif not _is_machinery(stat, voice):
-            boxes.append(Box(label, "tick"))
-
-    if "item" in lines:
-        carry = model.setup.get("carry")
-        limit = words("sheet_limit", limit=amount(carry.values[0], voice)) if carry else ""
-        boxes.append(Box(words("sheet_items"), "lines", limit))
-    if "codeword" in lines:
-        boxes.append(Box(words("sheet_codewords"), "lines"))
-    return boxes
+        if stat.word == "codeword":
+            lines[words("sheet_codewords")] = ""
+        elif not is_in_the_pack(stat, model):
+            boxes.append(_box(stat, voice))
+        elif carry and not stat.shared:
+            lines[words("sheet_items")] = words("sheet_kinds", limit=amount(carry.values[0], voice))
+        elif not _limited_groups(stat, model):
+            lines.setdefault(words("sheet_items"), "")
+        for group in _limited_groups(stat, model):
+            assert group.limit is not None
+            label = marks.capitalised(names.title(group, model))
+            lines[label] = words("sheet_limit", limit=amount(group.limit, voice))
+    return boxes + [Box(label, "lines", hint) for label, hint in lines.items()]
 
 
-def _is_machinery(flag: decl.Stat, voice: Voice) -> bool:
-    """Only blocks that the author has worded use it, and none of those sentences names it."""
-    edition = voice.edition
-    if flag.starts or flag.name.key in edition.flags:
-        return False
-    label = voice.model.label(flag).casefold()
-    return not any(label in sentence.casefold() for sentence in edition.sentences)
+def _box(stat: decl.Stat, voice: Voice) -> Box:
+    model, words = voice.model, voice.words
+    label = marks.capitalised(names.title(stat, model))
+    if stat.hidden:
+        label = words("remark", text=label, remark=words("sheet_hidden"))
+    if model.type_of(stat).kind is Kind.TRUTH:
+        return Box(label, "tick")
+    return Box(label, "field", words("sheet_start") if stat.word == "bar" else "")
 
 
 def _player_boxes(voice: Voice) -> list[Box]:
     model, words = voice.model, voice.words
-    boxes = []
+    boxes = [
+        Box(marks.capitalised(names.title(hand, model)), "field")
+        for hand in model.declared(decl.Hand)
+    ]
+    if not voice.edition.topics.isdisjoint(("lasting", "cooldowns", "for_a_while")):
+        boxes.append(Box(words("sheet_lasting"), "lines"))
+    if Builtin.CONTINUED in model.uses:
+        boxes.append(Box(words("sheet_continued"), "tick"))
     if model.most_players > 2 and nodes.Foe in model.uses:
         boxes.append(Box(words("sheet_foe"), "field"))
     if "teams" in model.setup or Builtin.TEAM in model.uses:
@@ -92,16 +123,12 @@ def modified_contests(model: Model) -> list[str]:
 def _once_boxes(voice: Voice) -> list[Box]:
     """Options that share a label are told apart by where they stand."""
     edition, words = voice.edition, voice.words
-    places = {
-        edition.stage_anchor(key): names.stage_reference(key, voice) for key in edition.numbers
-    }
-    places |= {anchor_of(rule): names.reference(rule, voice) for rule in [*edition.linked.values()]}
     counts = Counter(label for label, _ in edition.once.values())
     boxes = []
     for label, place in edition.once.values():
         text = words("sheet_used", option=label)
-        if counts[label] > 1 and place in places:
-            text = words("remark", text=text, remark=places[place])
+        if counts[label] > 1 and (link := names.section_at(place, voice)):
+            text = words("remark", text=text, remark=link)
         boxes.append(Box(text, "tick"))
     return boxes
 
@@ -117,6 +144,8 @@ def _game_boxes(voice: Voice) -> list[Box]:
     ]
     if any(isinstance(each, decl.Monster) for each in edition.model.names.values()):
         boxes.append(Box(words("monsters_title"), "lines"))
+    if "visits_away" in edition.topics:
+        boxes.append(Box(words("sheet_bookmarks"), "field"))
     if edition.gamebook:
         boxes.append(Box(words("sheet_notes"), "lines"))
     return boxes

@@ -1,9 +1,10 @@
 """Conditions, as clauses that can follow "if". A `not` is pushed inward to the verbs."""
 
 from gbdsl.book import marks
-from gbdsl.book.edition import anchor_of
-from gbdsl.book.phrasing import expressions, names
+from gbdsl.book.edition import Edition, anchor_of
+from gbdsl.book.phrasing import calls, expressions, names
 from gbdsl.book.phrasing.voice import Person, Voice
+from gbdsl.book.survey import Routine
 from gbdsl.check.model import Builtin, Kind, Local
 from gbdsl.syntax import declarations as decl
 from gbdsl.syntax import nodes
@@ -19,7 +20,27 @@ COMPARISONS = {
     ">=": "at_least",
 }
 
+# Phrases that several clauses can share. One that begins like another stands before it.
+VERBS = (
+    "has_ticked_not_you",
+    "has_ticked_you",
+    "visited_alone_not",
+    "visited_alone",
+    "has_one_of_not_you",
+    "has_one_of_you",
+    "has_not_you",
+    "has_any_not_you",
+    "has_you",
+    "is_not_you",
+    "is_you",
+)
+
 Claim = tuple[nodes.Expr, bool]
+
+
+def voice_for(edition: Edition, anchor: str = "", routine: Routine | None = None) -> Voice:
+    """The voice in which a section opens."""
+    return Voice(edition, condition, anchor, routine)
 
 
 def condition(expr: nodes.Expr, voice: Voice, holds: bool = True) -> str:
@@ -60,10 +81,32 @@ def _clause(claim: Claim, voice: Voice, level: int) -> str:
     clauses = [_clause(member, voice, level + 1) for member in members]
     if level == 0 and any(map(_joiner, members)):
         return words.chained(f"{joiner}_outer", clauses)
-    text = words.chained(joiner, clauses)
+    text = (level == 0 and _said_once(clauses, joiner, voice)) or words.chained(joiner, clauses)
     if level > 1:
         return words("brackets", text=text)
     return words("either", text=text) if level == 1 and joiner == "or" else text
+
+
+def _said_once(clauses: list[str], joiner: str, voice: Voice) -> str | None:
+    """ "You have the rope and the lantern", where each clause has the same verb."""
+    words = voice.words
+    verbs = [next((key for key in VERBS if words.filling(key, each)), "") for each in clauses]
+    verb, *others = {"has_not_you" if each == "has_any_not_you" else each for each in verbs}
+    if others or not verb:
+        return None
+    things = [words.filling(*pair) or "" for pair in zip(verbs, clauses, strict=True)]
+    if any(words.has_any("joining_words", marks.plain(thing)) for thing in things):
+        return None
+    if "_not" not in verb:
+        text = words.listed(joiner, things)
+    elif joiner == "and" and verb != "has_one_of_not_you":
+        verb, text = (
+            verb.replace("_not", ""),
+            words("neither", choices=words.chained("nor", things)),
+        )
+    else:
+        return None
+    return words(verb, item=text, what=text, box=text, section=text)
 
 
 def _key(key: str, holds: bool) -> str:
@@ -80,32 +123,34 @@ def _simple(expr: nodes.Expr, holds: bool, voice: Voice) -> str:
         case nodes.Membership():
             return _membership(expr, holds, voice)
         case nodes.Has(owner=owner, item=name):
-            item = voice.model.meaning(name)
-            assert isinstance(item, decl.Stat)
-            return _has(expressions.someone(owner, voice), item, holds, voice)
+            who, item = expressions.someone(owner, voice), names.declared(name, voice)
+            if isinstance(item, decl.Stat):
+                return _has(who, item, holds, voice)
+            is_group = voice.model.type_of(name).kind is Kind.GROUP or isinstance(item, decl.Group)
+            key = "has_one_of" if is_group else "has"
+            return voice.about(who, _key(key, holds), item=expressions.amount(name, voice))
         case nodes.Visited(stage=stage):
             key = "visited_alone" if voice.model.most_players == 1 else "visited"
             return words(_key(key, holds), section=names.stage_reference(stage.key, voice))
         case nodes.FirstVisit():
-            return words(_key("first_visit", holds))
+            key = "first_visit_alone" if voice.model.most_players == 1 else "first_visit"
+            return words(_key(key, holds))
+        case _ if call := calls.call_in(expr, voice):
+            return calls.turns_out(call, holds, voice)
         case nodes.Call(arguments=arguments):
-            rule = voice.model.symbol_at(expr)
-            if isinstance(rule, decl.Rule):
-                return _answers(rule, arguments, holds, voice)
             entry = expressions.call(expr.name, arguments, voice)
             return words("equal", left=entry, right=words("yes" if holds else "no"))
     assert isinstance(expr, nodes.Name | nodes.Field)
     return _named(expr, holds, voice)
 
 
-def _answers(rule: decl.Rule, arguments: tuple[nodes.Expr, ...], holds: bool, voice: Voice) -> str:
-    voice.explain("asking")
-    return voice.words(_key("answers", holds), rule=expressions.use_of(rule, arguments, voice))
-
-
 def _has(owner: Person, item: decl.Stat, holds: bool, voice: Voice) -> str:
+    if item.word == "flag":
+        if state := names.state(item, voice):
+            return voice.about(owner, _key("is", holds), what=state)
+        return ticked(owner, item, holds, voice)
     if names.is_counted(item, voice.model):
-        key, name = "has_any", voice.model.label(item)
+        key, name = "has_any", names.plural(item, voice)
     else:
         key, name = "has", names.item(item, voice)
     if item.shared:
@@ -116,27 +161,49 @@ def _has(owner: Person, item: decl.Stat, holds: bool, voice: Voice) -> str:
 def _named(expr: nodes.Name | nodes.Field, holds: bool, voice: Voice) -> str:
     words = voice.words
     symbol = voice.model.symbol_at(expr)
+    if isinstance(expr, nodes.Field) and voice.model.type_of(expr.owner).kind is Kind.ITEM:
+        thing = expressions.amount(expr.owner, voice)
+        key = "is_counted" if expr.name.key == "counted" else "has_property"
+        return words(_key(key, holds), item=thing, name=expr.name.written.replace("_", " "))
     match symbol:
-        case decl.Rule():
-            return _answers(symbol, (), holds, voice)
         case decl.GameOption():
             return words(_key("option_on", holds), option=expressions.option_name(symbol, voice))
         case Local():
             return words(_key("noted", holds), name=names.local(symbol, voice))
+        case Builtin.CONTINUED:
+            return words(_key("continued", holds))
         case Builtin.OUT:
             return voice.about(names.owner_of(expr, voice), _key("is", holds), what=words("out"))
         case decl.Stat(word="item" | "codeword"):
             return _has(names.owner_of(expr, voice), symbol, holds, voice)
 
     state = names.state(symbol, voice)
-    if state and isinstance(symbol, decl.Value | decl.ValueBy):
-        state = marks.link(anchor_of(symbol), state)
+    if state and isinstance(symbol, decl.Value | decl.ValueBy) and not is_obvious(symbol, voice):
+        state = names.reference(symbol, voice)
     if state:
         return voice.about(names.owner_of(expr, voice), _key("is", holds), what=state)
     if isinstance(symbol, decl.Value | decl.ValueBy):
         owner = names.owner_of(expr, voice)
         return words(_key("applies", holds), name=names.reference(symbol, voice), whom=owner.object)
-    return words(_key("ticked", holds), box=names.tick_box(expr, voice))
+    assert isinstance(symbol, decl.Stat | decl.MonsterStat)
+    return ticked(names.owner_of(expr, voice), symbol, holds, voice)
+
+
+def ticked(owner: Person, flag: decl.Stat | decl.MonsterStat, holds: bool, voice: Voice) -> str:
+    box = names.box(flag, voice)
+    if names.is_shared(flag):
+        return voice.words(_key("ticked", holds), box=box)
+    return voice.about(owner, _key("has_ticked", holds), box=box)
+
+
+def is_obvious(value: decl.Value | decl.ValueBy, voice: Voice) -> bool:
+    """As "held" is, where it means "held by someone"."""
+    match value:
+        case decl.Value(value=nodes.Comparison(operator="!=", left=nodes.Name() as left) as test):
+            bond = names.bond(voice.model.symbol_at(left), voice) or ""
+            is_anyone = voice.model.symbol_at(test.right) is Builtin.NOBODY
+            return is_anyone and bond.rpartition(" ")[0] == names.state(value, voice)
+    return False
 
 
 def _comparison(operator: str, left: nodes.Expr, right: nodes.Expr, voice: Voice) -> str:
@@ -144,6 +211,8 @@ def _comparison(operator: str, left: nodes.Expr, right: nodes.Expr, voice: Voice
     if _is_fixed(left, voice) and not _is_fixed(right, voice):
         operator, left, right = MIRRORED[operator], right, left
     equal = operator == "=="
+    if (call := calls.call_in(left, voice)) and calls.has_outcome(call.rule, right):
+        return calls.turns_out(call, right, voice, holds=equal)
 
     match model.type_of(left).kind:
         case Kind.TRUTH if isinstance(right, nodes.Truth):
@@ -153,7 +222,7 @@ def _comparison(operator: str, left: nodes.Expr, right: nodes.Expr, voice: Voice
             return words(_key("alike", equal), first=first, last=last)
         case Kind.PLAYER | Kind.MONSTER:
             return _same_person(left, right, equal, voice)
-        case Kind.NAMED:
+        case Kind.NAMED | Kind.ITEM:
             return _is_one_of(left, [expressions.amount(right, voice)], equal, voice)
 
     symbols = [model.symbol_at(side) for side in (left, right)]
@@ -175,33 +244,21 @@ def _comparison(operator: str, left: nodes.Expr, right: nodes.Expr, voice: Voice
     return words(COMPARISONS[operator], left=_compared(left, voice), right=value)
 
 
-def _things(expr: nodes.Expr, voice: Voice) -> str | None:
-    """The name of what this counts, if "your Feathers is" would be bad grammar."""
-    model = voice.model
-    symbol = model.symbol_at(expr)
-    if isinstance(symbol, decl.Stat) and names.is_counted(symbol, model):
-        return model.label(symbol)
-    if isinstance(expr, nodes.Name | nodes.Field) and model.type_of(expr).kind is Kind.NUMBER:
-        if isinstance(symbol, decl.Stat | decl.MonsterStat):
-            name = names.title(symbol, model)
-        elif isinstance(symbol, decl.Value | decl.ValueBy):
-            name = names.reference(symbol, voice)
-        else:
-            return None
-        return name if voice.words.is_plural(name) else None
-    return None
+def never_negative(expr: nodes.Expr, voice: Voice) -> bool:
+    stat = voice.model.symbol_at(expr)
+    return isinstance(stat, decl.Stat) and (
+        names.is_counted(stat, voice.model)
+        or (isinstance(stat.low, nodes.Number) and stat.low.value >= 0)
+    )
 
 
 def _having(expr: nodes.Expr, operator: str, count: int, voice: Voice) -> str | None:
     """As in "you have any arrows" and "you have 2 or more arrows"."""
-    things, symbol = _things(expr, voice), voice.model.symbol_at(expr)
+    things, symbol = expressions.counted_things(expr, voice), voice.model.symbol_at(expr)
     if things is None or (isinstance(symbol, decl.Stat) and symbol.shared):
         return None
     owner, test = names.owner_of(expr, voice), (operator, count)
-    is_never_negative = isinstance(symbol, decl.Stat) and (
-        names.is_counted(symbol, voice.model)
-        or (isinstance(symbol.low, nodes.Number) and symbol.low.value >= 0)
-    )
+    is_never_negative = never_negative(expr, voice)
     if test in ((">", 0), (">=", 1)) or (test == ("!=", 0) and is_never_negative):
         return voice.about(owner, "has_any", item=things)
     if test in (("<=", 0), ("<", 1)) or (test == ("==", 0) and is_never_negative):
@@ -213,15 +270,9 @@ def _having(expr: nodes.Expr, operator: str, count: int, voice: Voice) -> str | 
 
 
 def _compared(expr: nodes.Expr, voice: Voice) -> str:
-    symbol = voice.model.symbol_at(expr)
-    if things := _things(expr, voice):
-        count = voice.words("number_of", item=things)
-        if isinstance(symbol, decl.Stat) and symbol.shared:
-            return voice.words("the", name=count)
-        return voice.owned(names.owner_of(expr, voice), count)
     if expressions.is_roll(expr) and voice.rolled is None:
         return voice.words("a_roll_of", dice=expressions.amount(expr, voice))
-    return expressions.amount(expr, voice)
+    return expressions.quantity(expr, voice)
 
 
 def _is_fixed(expr: nodes.Expr, voice: Voice) -> bool:
@@ -275,6 +326,10 @@ def _is_one_of(value: nodes.Expr, choices: list[str], holds: bool, voice: Voice)
 
 
 def _membership(expr: nodes.Membership, holds: bool, voice: Voice) -> str:
+    if voice.model.type_of(expr.members[0].low).kind is Kind.GROUP:
+        groups = [expressions.amount(member.low, voice) for member in expr.members]
+        what = voice.words("one_of_group", group=voice.words.listed("or", groups))
+        return _is_one_of(expr.value, [what], holds, voice)
     choices = []
     for member in expr.members:
         low = expressions.operand(member.low, voice)

@@ -1,11 +1,23 @@
 """Statements that change the sheets or the turn, each as a clause or a sentence."""
 
 from gbdsl.book import marks
-from gbdsl.book.phrasing import names
+from gbdsl.book.phrasing import calls, names
 from gbdsl.book.phrasing.conditions import condition
-from gbdsl.book.phrasing.expressions import amount, is_roll, roll, rolled_first, someone
-from gbdsl.book.phrasing.steps import Clause, Conditional, Cue, Order, Sentence, Step, under
+from gbdsl.book.phrasing.expressions import (
+    amount,
+    fixed,
+    is_roll,
+    quantity,
+    roll,
+    rolled_first,
+    rolling,
+    someone,
+)
+from gbdsl.book.phrasing.steps import Clause, Conditional, Order, Sentence, Step, maybe, under
+from gbdsl.book.phrasing.story import story
+from gbdsl.book.phrasing.sums import spelled_out
 from gbdsl.book.phrasing.voice import Person, Voice
+from gbdsl.check.constants import constant
 from gbdsl.check.model import Builtin, Kind, Local
 from gbdsl.syntax import declarations as decl
 from gbdsl.syntax import nodes
@@ -13,14 +25,51 @@ from gbdsl.syntax import nodes
 
 def with_value(key: str, value: nodes.Expr, voice: Voice, /, **more: object) -> str:
     """The phrase `key`; where the value is a roll, "roll 2d6 and" comes before it."""
-    if not is_roll(value):
-        return voice.words(key, value=amount(value, voice), **more)
-    text = voice.words(key, value=voice.words("result"), **more)
-    return voice.words("roll_and", dice=roll(value, voice), text=text)
+    words = voice.words
+    if isinstance(value, nodes.Ask):
+        low, high = quantity(value.low, voice), quantity(value.high, voice)
+        text = words(key, value=words("picked_number"), **more)
+        return words("pick_number", low=low, high=high, text=text)
+    if is_roll(value):
+        return rolling(value, voice, then=words(key, value=words("result"), **more))
+    if call := calls.call_in(value, voice):
+        # The rule comes first, since it may change what its answer is added to.
+        text = words(key, value=words("its_answer"), **more)
+        return words("and_then", first=calls.order(call, voice), last=text)
+    return words(key, value=(spelled_out if key == "set" else amount)(value, voice), **more)
+
+
+def _question(value: nodes.Expr, voice: Voice) -> list[Step]:
+    if isinstance(value, nodes.Ask):
+        return [Sentence(marks.em(story(value.text, voice)), is_cue=True)]
+    return []
 
 
 def assign(statement: nodes.Assign, voice: Voice) -> list[Step]:
+    steps = _change(statement, voice)
+    if statement.turns is not None:
+        voice.explain("lasting")
+        words, last = voice.words, steps.pop()
+        assert isinstance(last, Clause | Sentence)
+        span = turns(statement.turns, voice)
+        if isinstance(last, Clause):
+            steps.append(Clause(words("for_turns", text=last.text, turns=span)))
+        else:
+            steps += [last, Sentence(words.sentence(words("lasts", turns=span)))]
+    return _question(statement.value, voice) + steps
+
+
+def turns(count: nodes.Expr, voice: Voice) -> str:
+    known = constant(voice.model, count)
+    key = "turns_counted" if known is None else "one_turn" if known == 1 else "some_turns"
+    return voice.words(key, count=amount(count, voice))
+
+
+def _change(statement: nodes.Assign, voice: Voice) -> list[Step]:
     target, value = statement.target, statement.value
+    key = {"=": "set", "+=": "add", "-=": "subtract"}[statement.operator]
+    if isinstance(target, nodes.Call):
+        return [Order(with_value(key, value, voice, place=amount(target, voice)))]
     if isinstance(target, nodes.Foe):
         return [Clause(_becomes(value, names.foe(voice).subject, voice))]
     kind = voice.model.type_of(value).kind
@@ -37,14 +86,36 @@ def assign(statement: nodes.Assign, voice: Voice) -> list[Step]:
     place = names.place(target, voice)
     if kind is Kind.PLAYER:
         return [Clause(_becomes(value, place, voice))]
-    if kind in (Kind.NAMED, Kind.MONSTER):
+    if kind in (Kind.NAMED, Kind.MONSTER, Kind.ITEM):
         return [Clause(voice.words("is_now", place=place, value=amount(value, voice)))]
     symbol = voice.model.symbol_at(target)
     is_unbounded = isinstance(symbol, decl.Stat) and symbol.low is None and symbol.word != "item"
     if statement.operator == "-=" and is_unbounded:
         voice.explain("below_zero")
-    key = {"=": "set", "+=": "add", "-=": "subtract"}[statement.operator]
+    count = fixed(value, voice)
+    stat = _points_of(target, voice) if kind is Kind.NUMBER else None
+    if stat and key != "set" and count is not None and count > 0:
+        return [_gain_or_loss(names.owner_of(target, voice), stat, count, key == "add", voice)]
     return [Order(with_value(key, value, voice, place=place))]
+
+
+def _points_of(target: nodes.Name | nodes.Field, voice: Voice) -> decl.Stat | None:
+    """What can be gained and lost: a bar, a monster's stat named like one, or things counted."""
+    stat = voice.model.names.get((target.name if isinstance(target, nodes.Field) else target).key)
+    if not isinstance(stat, decl.Stat) or stat.shared:
+        return None
+    is_local = isinstance(voice.model.symbol_at(target), Local)
+    return stat if (stat.word in ("bar", "item") or stat.singular) and not is_local else None
+
+
+def _gain_or_loss(owner: Person, stat: decl.Stat, count: int, gains: bool, voice: Voice) -> Step:
+    """ "Lose 2 Stamina", "take an arrow"."""
+    gain, loss = (
+        ("take_some", "cross_off_some") if stat.word == "item" else ("gain_some", "lose_some")
+    )
+    things, place = names.so_many(count, stat, voice), voice.owned(owner, names.plural(stat, voice))
+    text = voice.about(owner, gain if gains else loss, things=things, value=count, place=place)
+    return Order(text) if owner.is_you else Clause(text)
 
 
 def _becomes(player: nodes.Expr, role: str, voice: Voice) -> str:
@@ -58,40 +129,48 @@ def _assign_truth(target: nodes.Name | nodes.Field, value: nodes.Expr, voice: Vo
     if isinstance(symbol, Local):
         return _note_truth(names.local(symbol, voice), value, voice)
     if isinstance(value, nodes.Truth):
-        return [Clause(_switch(target, value.value, voice))]
+        return [_switch(target, value.value, voice)]
 
-    rolling, voice = rolled_first(value, voice)
+    throw, voice = rolled_first(value, voice)
     text = voice.words(
         "if_else",
         condition=condition(value, voice),
-        text=_switch(target, True, voice),
-        otherwise=_switch(target, False, voice),
+        text=_switch(target, True, voice).text,
+        otherwise=_switch(target, False, voice).text,
     )
-    return [*maybe(rolling), Conditional(voice.words.sentence(text))]
+    return [*maybe(throw), Conditional(voice.words.sentence(text))]
 
 
-def maybe(clause: str | None) -> list[Step]:
-    return [Cue(clause)] if clause else []
-
-
-def _switch(target: nodes.Name | nodes.Field, on: bool, voice: Voice) -> str:
+def _switch(target: nodes.Name | nodes.Field, on: bool, voice: Voice) -> Clause:
     symbol = voice.model.symbol_at(target)
-    owner = names.owner_of(target, voice)
-    if isinstance(symbol, decl.Stat) and symbol.word in ("item", "codeword"):
-        return _carry(owner, symbol, on, voice)
-    state = names.state(symbol, voice)
-    if state:
-        return voice.about(owner, "now" if on else "no_longer", state=state)
-    return voice.words("tick" if on else "untick", box=names.tick_box(target, voice))
+    assert isinstance(symbol, decl.Stat | decl.MonsterStat)
+    return switch(names.owner_of(target, voice), symbol, on, voice)
+
+
+def switch(owner: Person, thing: decl.Stat | decl.MonsterStat, on: bool, voice: Voice) -> Clause:
+    """Gain or lose an item or a code word, or set or clear a flag."""
+    if state := names.state(thing, voice) if _is_flag(thing) else None:
+        return Clause(voice.about(owner, "now" if on else "no_longer", state=state))
+    if isinstance(thing, decl.Stat) and not _is_flag(thing):
+        text = _carry(owner, thing, on, voice)
+    elif names.is_shared(thing):
+        return Order(voice.words("tick" if on else "untick", box=names.box(thing, voice)))
+    else:
+        text = voice.about(owner, "ticks" if on else "unticks", box=names.box(thing, voice))
+    return Order(text) if owner.is_you and not names.is_shared(thing) else Clause(text)
+
+
+def _is_flag(thing: decl.Stat | decl.MonsterStat) -> bool:
+    return not isinstance(thing, decl.Stat) or thing.word not in ("item", "codeword")
 
 
 def _note_truth(name: str, value: nodes.Expr, voice: Voice) -> list[Step]:
     voice.explain("notes")
     if isinstance(value, nodes.Truth):
         return [Clause(voice.words("note", name=name, value=amount(value, voice)))]
-    rolling, voice = rolled_first(value, voice)
+    throw, voice = rolled_first(value, voice)
     text = voice.words("note_whether", name=name, condition=condition(value, voice))
-    return [*maybe(rolling), Sentence(voice.words.sentence(text))]
+    return [*maybe(throw), Sentence(voice.words.sentence(text))]
 
 
 def let(statement: nodes.Let, voice: Voice) -> list[Step]:
@@ -99,11 +178,12 @@ def let(statement: nodes.Let, voice: Voice) -> list[Step]:
     name = statement.name.written.replace("_", " ")
     if kind is Kind.TRUTH:
         return _note_truth(marks.em(name), statement.value, voice)
-    if kind in (Kind.PLAYER, Kind.MONSTER):
+    if kind in (Kind.PLAYER, Kind.MONSTER, Kind.ITEM):
         whom = someone(statement.value, voice).object
         return [Clause(voice.words("call", whom=whom, name=voice.words.definite(name)))]
     voice.explain("notes")
-    return [Order(with_value("note", statement.value, voice, name=marks.em(name)))]
+    noting = Order(with_value("note", statement.value, voice, name=marks.em(name)))
+    return [*_question(statement.value, voice), noting]
 
 
 def let_sorted(statement: nodes.LetSorted, voice: Voice) -> list[Step]:
@@ -131,24 +211,36 @@ def swap(statement: nodes.Swap, voice: Voice) -> list[Step]:
 def _swapped(side: nodes.Place, kind: Kind, voice: Voice) -> str:
     if isinstance(side, nodes.Foe):
         return names.foe(voice).subject
-    if kind is Kind.TRUTH and isinstance(voice.model.symbol_at(side), decl.Stat):
-        return names.tick_box(side, voice)
+    if kind is Kind.TRUTH and isinstance(flag := voice.model.symbol_at(side), decl.Stat):
+        box = names.box(flag, voice)
+        return box if flag.shared else voice.owned(names.owner_of(side, voice), box)
     return names.place(side, voice)
 
 
 def gain_or_drop(statement: nodes.Gain | nodes.Drop, voice: Voice) -> list[Step]:
-    item = voice.model.meaning(statement.item)
+    item, who = names.declared(statement.item, voice), names.you(voice)
     gains = isinstance(statement, nodes.Gain)
-    if not isinstance(item, decl.Stat):
+    if item is Builtin.EVERYTHING:
         voice.explain("drop_everything")
-        return [Clause(voice.about(names.you(voice), "drop_everything"))]
+        return [Clause(voice.about(who, "drop_everything"))]
+    if isinstance(item, decl.Group) or voice.model.type_of(statement.item).kind is Kind.GROUP:
+        return [Clause(voice.about(who, "drop_group", group=amount(statement.item, voice)))]
+    if not isinstance(item, decl.Stat):
+        what = _some(statement.amount, statement.item, voice)
+        return [
+            (Order if who.is_you else Clause)(
+                voice.about(who, "gain" if gains else "drop", item=what)
+            )
+        ]
     if not names.is_counted(item, voice.model):
-        return [(Clause if voice.you else Order)(_carry(names.you(voice), item, gains, voice))]
+        return [switch(names.you(voice), item, gains, voice)]
 
     count = statement.amount or nodes.Number(statement.span, 1)
-    place = names.place(statement.item, voice)
-    if not item.shared:
-        place = voice.owned(names.you(voice), voice.model.label(item))
+    known = fixed(count, voice)
+    if known and known > 0 and not item.shared:
+        return [_gain_or_loss(who, item, known, gains, voice)]
+    several = names.plural(item, voice)
+    place = voice.words.definite(several) if item.shared else voice.owned(who, several)
     return [Order(with_value("add" if gains else "cross_off", count, voice, place=place))]
 
 
@@ -159,17 +251,21 @@ def _carry(owner: Person, item: decl.Stat, gains: bool, voice: Voice) -> str:
     return voice.about(owner, key, item=names.item(item, voice))
 
 
+def _some(count: nodes.Expr | None, name: nodes.Name, voice: Voice) -> str:
+    """ "The rope", "2 arrows", "the ware"."""
+    item = names.declared(name, voice)
+    if count is None:
+        return names.thing(name, voice)
+    if not isinstance(item, decl.Stat):
+        return voice.words("some_of_it", count=amount(count, voice), item=amount(name, voice))
+    if (known := fixed(count, voice)) is not None:
+        return names.so_many(known, item, voice)
+    return voice.words("as_many_of", count=amount(count, voice), item=names.plural(item, voice))
+
+
 def give(statement: nodes.Give, voice: Voice) -> list[Step]:
     voice.explain("giving")
-    item = voice.model.meaning(statement.item)
-    assert isinstance(item, decl.Stat)
-    what = names.item(item, voice)
-    if names.is_counted(item, voice.model):
-        count = statement.amount or nodes.Number(statement.span, 1)
-        key = "as_many_of"
-        if isinstance(count, nodes.Number):
-            key = "one_of" if count.value == 1 else "some_of"
-        what = voice.words(key, count=amount(count, voice), item=voice.model.label(item))
+    what = _some(statement.amount, statement.item, voice)
     other = someone(statement.other, voice).object
     key = "take" if statement.take else "give"
     return [Clause(voice.about(names.you(voice), key, item=what, whom=other))]
@@ -224,22 +320,3 @@ def pass_turn(statement: nodes.Pass, voice: Voice) -> list[Step]:
     else:
         whom = voice.words("next_player")
     return [Clause(voice.words("pass", whom=whom))]
-
-
-def answer(statement: nodes.Return, voice: Voice) -> list[Step]:
-    words, value = voice.words, statement.value
-    if value is None:
-        return [Clause(words("return"))]
-    voice.explain("answers")
-    symbol = voice.model.symbol_at(value)
-    if isinstance(symbol, Local) and symbol.type.kind is Kind.TRUTH:
-        return [Clause(words("answer_noted", name=names.local(symbol, voice)))]
-    if voice.model.type_of(value).kind is not Kind.TRUTH or isinstance(value, nodes.Truth):
-        if is_roll(value):
-            rolling = Cue(words("roll_you", dice=roll(value, voice)))
-            return [rolling, Sentence(words.sentence(words("answer", value=words("result"))))]
-        return [Clause(words("answer", value=amount(value, voice)))]
-
-    rolling_first, voice = rolled_first(value, voice)
-    text = words("answer_whether", condition=condition(value, voice))
-    return [*maybe(rolling_first), Conditional(words.sentence(text))]

@@ -1,21 +1,29 @@
 """Expressions that give a number, a percentage, a named value or a player, as noun phrases."""
 
+from collections.abc import Container
 from dataclasses import replace
 from fractions import Fraction
 
 from gbdsl.book import marks
-from gbdsl.book.phrasing import conditions, names
-from gbdsl.book.phrasing.dice import dice
+from gbdsl.book.phrasing import names
+from gbdsl.book.phrasing.dice import dice, kept, thrown
 from gbdsl.book.phrasing.voice import Person, Voice
+from gbdsl.check.constants import OPERATIONS, constant
 from gbdsl.check.model import Builtin, Kind, Local
 from gbdsl.runtime.values import PERCENT
 from gbdsl.syntax import declarations as decl
 from gbdsl.syntax import nodes, tree
 
 OPERATORS = {"+": "plus", "-": "minus", "*": "times", "/": "divided"}
+# What a reader notes down under a name. Anything else is called "the opponent", "the ware".
+NOTED_KINDS = (Kind.NUMBER, Kind.TRUTH, Kind.PERCENT, Kind.NAMED)
+
+AnyDice = nodes.Dice | nodes.SizedDice
 
 
 def amount(expr: nodes.Expr, voice: Voice) -> str:
+    if voice.model.type_of(expr).kind is Kind.ITEM:
+        return names.thing(expr, voice)
     expr, voice = voice.resolved(expr)
     words = voice.words
     if expr is voice.rolled:
@@ -33,21 +41,97 @@ def amount(expr: nodes.Expr, voice: Voice) -> str:
             return words(key, number=operand(value, voice))
         case nodes.Dice():
             return roll(expr, voice, alone=False)
+        case nodes.SizedDice():
+            return roll(expr, voice)
+        case nodes.Section(stage=stage):
+            return voice.edition.numbers[stage.key] if stage else own_number(voice)
         case nodes.Negative(value=value):
             key = "negative" if isinstance(value, nodes.Number) else "negated"
             return words(key, number=operand(value, voice))
         case nodes.Arithmetic():
-            return _arithmetic(expr, voice)
+            total = fixed(expr, voice)
+            return _arithmetic(expr, voice) if total is None else figure(total, expr, voice)
         case nodes.Call(name=name, arguments=arguments):
             return call(name, arguments, voice)
+        case nodes.Field(owner=owner) if voice.model.type_of(owner).kind is Kind.ITEM:
+            return _property(expr, voice)
         case nodes.Name() | nodes.Field():
             symbol = voice.model.symbol_at(expr)
             if isinstance(symbol, decl.GameOption):
-                return with_option(option_value(symbol, voice), symbol, voice)
+                note_options(expr, voice)
+                return option_value(symbol, voice)
             if isinstance(symbol, decl.Rule):
                 return words("answer_of", rule=use_of(symbol, (), voice))
             return names.place(expr, voice)
     return names.person(expr, voice).subject
+
+
+def fixed(expr: nodes.Expr, voice: Voice) -> int | None:
+    """The value, if the book can work it out for the reader. Options are left as they stand."""
+    expr, voice = voice.resolved(expr)
+    match expr:
+        case nodes.Section(stage=stage):
+            number = voice.edition.numbers[stage.key] if stage else own_number(voice)
+            return int(number) if number.isdecimal() else None
+        case nodes.Field(owner=owner) if voice.model.type_of(owner).kind is Kind.ITEM:
+            if isinstance(thing := names.declared(owner, voice), decl.Stat):
+                value = voice.model.property_of(thing, expr.name.key)
+                return constant(voice.model, value) if value else 0
+        case nodes.Arithmetic(operator=operator):
+            left, right = fixed(expr.left, voice), fixed(expr.right, voice)
+            if left is None or right is None or (operator == "/" and not right):
+                return None
+            return OPERATIONS[operator](left, right)
+    return constant(voice.model, expr, options=False)
+
+
+def _property(expr: nodes.Field, voice: Voice) -> str:
+    if (value := fixed(expr, voice)) is not None:
+        return figure(value, expr, voice)
+    voice.explain("properties")
+    name = marks.capitalised(expr.name.written.replace("_", " "))
+    return voice.words("owned_by", who=amount(expr.owner, voice), thing=name)
+
+
+def own_number(voice: Voice) -> str:
+    assert isinstance(voice.routine, decl.Stage)
+    return voice.edition.numbers[voice.routine.name.key]
+
+
+def figure(value: int, expr: nodes.Expr, voice: Voice) -> str:
+    if voice.model.type_of(expr).kind is Kind.PERCENT:
+        return names.percent(Fraction(value, PERCENT), voice)
+    return names.number(value)
+
+
+def counted_things(expr: nodes.Expr, voice: Voice) -> str | None:
+    """The name of what this counts, if "your Feathers is" would be bad grammar."""
+    model = voice.model
+    symbol = model.symbol_at(expr)
+    if not isinstance(expr, nodes.Name | nodes.Field) or model.type_of(expr).kind != Kind.NUMBER:
+        return None
+    if isinstance(symbol, decl.Stat) and (symbol.singular or names.is_counted(symbol, model)):
+        return names.plural(symbol, voice)
+    if not isinstance(symbol, decl.Stat | decl.MonsterStat | decl.Value | decl.ValueBy):
+        return None
+    if not voice.words.is_plural(names.title(symbol, model)):
+        return None
+    if isinstance(symbol, decl.Value | decl.ValueBy):
+        return names.reference(symbol, voice)
+    voice.edition.named.add(symbol.name.key)
+    return names.title(symbol, model)
+
+
+def quantity(expr: nodes.Expr, voice: Voice) -> str:
+    """As `amount`, but fit to be the subject of "is": "your number of Feathers"."""
+    expr, voice = voice.resolved(expr)
+    things = counted_things(expr, voice)
+    if things is None:
+        return amount(expr, voice)
+    count = voice.words("number_of", item=things)
+    if names.is_shared(voice.model.symbol_at(expr)):
+        return voice.words("the", name=count)
+    return voice.owned(names.owner_of(expr, voice), count)
 
 
 def someone(expr: nodes.Expr | None, voice: Voice) -> Person:
@@ -63,12 +147,14 @@ def operand(expr: nodes.Expr, voice: Voice) -> str:
     """In brackets, unless it is plain where it starts and ends."""
     expr, voice = voice.resolved(expr)
     text = amount(expr, voice)
-    if expr is voice.rolled:
+    if expr is voice.rolled or fixed(expr, voice) is not None:
         return text
     is_open = (
         isinstance(expr, nodes.Arithmetic)
         or (isinstance(expr, nodes.Call) and voice.model.symbol_at(expr) is not Builtin.FULL)
+        or isinstance(expr, nodes.SizedDice)
         or (isinstance(expr, nodes.Dice) and not isinstance(expr.count, nodes.Number))
+        or (isinstance(expr, nodes.Dice) and expr.die.keep is not None)
         or (isinstance(expr, nodes.Negative) and not isinstance(expr.value, nodes.Number))
     )
     return voice.words("brackets", text=text) if is_open else text
@@ -76,21 +162,58 @@ def operand(expr: nodes.Expr, voice: Voice) -> str:
 
 def roll(expr: nodes.Expr, voice: Voice, alone: bool = True) -> str:
     """What follows "roll": "a d6", "2d6 + your Skill"."""
-    if not isinstance(expr, nodes.Dice):
-        return amount(expr, voice)
-    count = expr.count.value if isinstance(expr.count, nodes.Number) else operand(expr.count, voice)
-    return dice(expr.die, count, voice, alone)
+    if isinstance(expr, nodes.SizedDice):
+        voice.explain("any_die")
+        count = _count(expr, voice)
+        key = "die_of" if count == 1 else "dice_of"
+        return voice.words(key, count=count, sides=operand(expr.sides, voice))
+    if isinstance(expr, nodes.Dice):
+        return dice(expr.die, _count(expr, voice), voice, alone)
+    return amount(expr, voice)
 
 
-def dice_in(expr: nodes.Expr) -> list[nodes.Dice]:
-    return [node for node in tree.walk(expr) if isinstance(node, nodes.Dice)]
+def _count(expr: AnyDice, voice: Voice) -> int | str:
+    count = fixed(expr.count, voice)
+    return operand(expr.count, voice) if count is None else max(count, 0)
+
+
+def rolling(expr: nodes.Expr, voice: Voice, then: str | None = None) -> str:
+    """The order to roll, and `then` what to do with the result."""
+    words = voice.words
+    orders = _orders(expr, voice)
+    if orders is None:
+        text = roll(expr, voice)
+        return words("roll_and", dice=text, text=then) if then else words("roll_you", dice=text)
+    if then:
+        return words.listed("and_then", [*orders, then])
+    return words.listed("and" if len(orders) == 2 else "and_last", orders)
+
+
+def _orders(expr: nodes.Expr, voice: Voice) -> list[str] | None:
+    """Where only some dice count: "roll 2d6", "keep the higher", "add 3"."""
+    words = voice.words
+    if isinstance(expr, nodes.Arithmetic) and expr.operator in "+-":
+        orders = _orders(expr.left, voice)
+        key = "then_add" if expr.operator == "+" else "then_subtract"
+        return orders and [*orders, words(key, value=operand(expr.right, voice))]
+    if not isinstance(expr, nodes.Dice) or expr.die.success is not None:
+        return None
+    count = _count(expr, voice)
+    if which := kept(expr.die, count, voice):
+        throw = thrown(expr.die, count, voice, alone=True)
+        return [words("roll_you", dice=throw), words("keep", which=which)]
+    return None
+
+
+def dice_in(expr: nodes.Expr) -> list[AnyDice]:
+    return [node for node in tree.walk(expr) if isinstance(node, AnyDice)]
 
 
 def is_roll(expr: nodes.Expr) -> bool:
     """Whether it starts with dice, so that "roll 2d6 + 3" reads well."""
     while isinstance(expr, nodes.Arithmetic):
         expr = expr.left
-    return isinstance(expr, nodes.Dice)
+    return isinstance(expr, AnyDice)
 
 
 def rolled_first(expr: nodes.Expr, voice: Voice) -> tuple[str | None, Voice]:
@@ -100,7 +223,7 @@ def rolled_first(expr: nodes.Expr, voice: Voice) -> tuple[str | None, Voice]:
     # A rule may change what a computed count reads, so then the dice stay where they are.
     if len(found) != 1 or (not isinstance(found[0].count, nodes.Number) and any(calls)):
         return None, voice
-    return voice.words("roll_you", dice=roll(found[0], voice)), replace(voice, rolled=found[0])
+    return rolling(found[0], voice), replace(voice, rolled=found[0])
 
 
 def option_value(option: decl.GameOption, voice: Voice) -> str:
@@ -116,9 +239,11 @@ def option_value(option: decl.GameOption, voice: Voice) -> str:
     return names.number(value)
 
 
-def with_option(text: str, option: decl.GameOption, voice: Voice) -> str:
-    """The value in play comes first; the option's name is there for those who change it."""
-    return voice.words("option_value", value=text, option=option_name(option, voice))
+def note_options(expr: tree.Node, voice: Voice) -> None:
+    """Rules give an option's value. For those who change it, the book lists where it stands."""
+    for node in tree.walk(expr):
+        if isinstance(option := voice.model.meanings.get(id(node)), decl.GameOption):
+            voice.edition.option_uses.setdefault(option.name.key, []).append(voice.anchor)
 
 
 def option_name(option: decl.GameOption, voice: Voice) -> str:
@@ -131,32 +256,67 @@ def use_of(rule: decl.Rule, arguments: tuple[nodes.Expr, ...], voice: Voice) -> 
 
 
 def with_arguments(
-    text: str, rule: decl.Rule, arguments: tuple[nodes.Expr, ...], voice: Voice
+    text: str,
+    rule: decl.Rule,
+    arguments: tuple[nodes.Expr, ...],
+    voice: Voice,
+    told: Container[str] = (),
 ) -> str:
+    """`told` are the parameters that the text has spoken of already."""
     words = voice.words
-    people, values = [], []
+    players, others = [], []
     for parameter, argument in voice.edition.placing.given(rule, arguments):
-        # What is handed on under its own name needs no words.
-        is_local = isinstance(voice.model.symbol_at(argument), Local)
-        if is_local and argument == parameter and parameter.key not in voice.given:
+        if parameter.key in told or _goes_without_saying(parameter, argument, rule, voice):
             continue
         name = parameter.written.replace("_", " ")
-        if voice.model.type_of(argument).kind in (Kind.PLAYER, Kind.MONSTER):
-            value = someone(argument, voice).subject
-            people.append(words("argument_person", name=words.definite(name), value=value))
+        kind = voice.model.type_of(argument).kind
+        value = amount(argument, voice)
+        if kind is Kind.PLAYER:
+            players.append(words("argument_person", name=words.definite(name), value=value))
         else:
-            values.append(words("argument", name=marks.em(name), value=amount(argument, voice)))
-    if values:
-        text = words("remark", text=text, remark=words("semicolon").join(values))
-    if people:
-        text = words("with_arguments", rule=text, arguments=words.listed("and", people))
+            name = marks.em(name) if kind in NOTED_KINDS else words.definite(name)
+            others.append(words("argument", name=name, value=value))
+    if others:
+        text = words("remark", text=text, remark=words("semicolon").join(others))
+    if players:
+        text = words("with_arguments", rule=text, arguments=words.listed("and", players))
     return text
+
+
+def _goes_without_saying(
+    parameter: nodes.Name, argument: nodes.Expr, rule: decl.Rule, voice: Voice
+) -> bool:
+    """It is handed on under its own name, is set out beside the call, or is the only opponent."""
+    symbol, survey = voice.model.symbol_at(argument), voice.edition.survey
+    if isinstance(symbol, Local) and argument == parameter and parameter.key not in voice.given:
+        return True
+    if parameter in rule.shows and isinstance(group := names.declared(argument, voice), decl.Group):
+        names.meet(group, voice)
+        return True
+    if voice.routine is None or not isinstance(argument, nodes.Name):
+        return False
+    here, there = survey.monsters_in(voice.routine), survey.monsters_in(rule)
+    if here == {argument.key} and there == {parameter.key}:
+        names.place(argument, voice)
+        return True
+    return False
+
+
+def limited(
+    arguments: tuple[nodes.Expr, ...], voice: Voice
+) -> tuple[nodes.Expr, nodes.Expr] | None:
+    """Of a `min` or `max` that only sets a limit: the value, and then the limit."""
+    if len(arguments) == 2:
+        for value, limit in (arguments, arguments[::-1]):
+            if constant(voice.model, limit) is not None and fixed(value, voice) is None:
+                return value, limit
+    return None
 
 
 def _yes_or_no(expr: nodes.Expr, voice: Voice) -> str:
     if isinstance(expr, nodes.Truth):
         return voice.words("yes" if expr.value else "no")
-    return voice.words("yes_if", condition=conditions.condition(expr, voice))
+    return voice.words("yes_if", condition=voice.claim(expr, voice))
 
 
 def _arithmetic(expr: nodes.Arithmetic, voice: Voice) -> str:
@@ -190,10 +350,16 @@ def call(name: nodes.Name, arguments: tuple[nodes.Expr, ...], voice: Voice) -> s
             if isinstance(symbol, decl.Stat) and symbol.shared:
                 return words("the", name=start)
             return voice.owned(names.owner_of(bar, voice), start)
+        case Builtin.COUNT, (things,):
+            is_group = voice.model.type_of(things).kind is Kind.GROUP
+            return words("count_of_group" if is_group else "count_of", things=amount(things, voice))
         case Builtin.ABS, (nodes.Arithmetic(operator="-", left=left, right=right),):
             return words("difference", left=operand(left, voice), right=operand(right, voice))
         case Builtin.ABS, (value,):
             return words("unsigned", number=operand(value, voice))
+        case Builtin() as extreme, _ if limit := limited(arguments, voice):
+            text, bound = (amount(each, voice) for each in limit)
+            return words("remark", text=text, remark=words(f"but_{extreme.value}", bound=bound))
         case Builtin() as extreme, _:
             listed = words.listed("and", [operand(each, voice) for each in arguments])
             if len(arguments) == 1:

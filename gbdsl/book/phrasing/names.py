@@ -46,7 +46,9 @@ def reference(declaration: decl.Named, voice: Voice) -> str:
     text = title(declaration, voice.model)
     if isinstance(declaration, decl.Rule):
         voice.edition.linked[id(declaration)] = declaration
-    if isinstance(declaration, decl.Rule | decl.Grid):
+    else:
+        voice.edition.named.add(declaration.name.key)
+    if isinstance(declaration, decl.Rule | decl.Grid | decl.Deck):
         text = marks.em(text)
     return marks.link(anchor_of(declaration), text)
 
@@ -58,6 +60,14 @@ def stage_reference(key: str, voice: Voice) -> str:
     if name and not edition.gamebook:
         text = voice.words("stage_reference", number=text, title=name)
     return marks.link(edition.stage_anchor(key), marks.strong(text))
+
+
+def section_at(anchor: str, voice: Voice) -> str:
+    """A link to any section that has been worded."""
+    edition = voice.edition
+    if anchor in edition.stages_by_anchor:
+        return stage_reference(edition.stages_by_anchor[anchor], voice)
+    return edition.places.get(anchor, "")
 
 
 def you(voice: Voice) -> Person:
@@ -111,6 +121,8 @@ def place(expr: nodes.Name | nodes.Field, voice: Voice) -> str:
     """Something that holds a value: "your Gold", "the leader", a noted number."""
     model, words = voice.model, voice.words
     symbol = model.symbol_at(expr)
+    if isinstance(symbol, decl.Stat):
+        voice.edition.named.add(symbol.name.key)
     match symbol:
         case Local():
             return local(symbol, voice)
@@ -119,6 +131,11 @@ def place(expr: nodes.Name | nodes.Field, voice: Voice) -> str:
             return monster(symbol, model, voice)
         case decl.NamedValue():
             return value_label(symbol.name.key, model)
+        case decl.Group():
+            return group(symbol, voice)
+        case decl.Hand():
+            voice.edition.named.add(symbol.name.key)
+            return voice.owned(owner_of(expr, voice), title(symbol, model))
         case decl.Stat(word="role"):
             return words.definite(model.label(symbol))
         case decl.Stat() if tie := bond(symbol, voice):
@@ -131,6 +148,8 @@ def place(expr: nodes.Name | nodes.Field, voice: Voice) -> str:
             return voice.owned(owner_of(expr, voice), title(symbol, model))
         case Builtin.TEAM:
             return voice.owned(owner_of(expr, voice), words("team"))
+        case Builtin.NOTHING:
+            return words("no_thing")
         case Builtin():
             return words(symbol.value)
 
@@ -139,9 +158,44 @@ def place(expr: nodes.Name | nodes.Field, voice: Voice) -> str:
     return voice.owned(owner_of(expr, voice), marks.capitalised(name.written.replace("_", " ")))
 
 
+def declared(expr: nodes.Expr, voice: Voice) -> Symbol | None:
+    """What a bare name stands for here, also through a parameter."""
+    expr, voice = voice.resolved(expr)
+    if not isinstance(expr, nodes.Name):
+        return None
+    return voice.model.symbol_at(expr) or voice.model.names.get(expr.key)
+
+
+def group(symbol: decl.Group, voice: Voice) -> str:
+    """Monsters are named one by one; things have a list to look up."""
+    if monsters := meet(symbol, voice):
+        return voice.words.listed("and", [monster(each, voice.model, voice) for each in monsters])
+    return marks.em(reference(symbol, voice))
+
+
+def meet(symbol: decl.Group, voice: Voice) -> list[decl.Monster]:
+    """Have the section give the numbers of each monster in the group."""
+    monsters = [each for each in voice.model.members_of(symbol) if isinstance(each, decl.Monster)]
+    for each in monsters:
+        voice.monsters.setdefault(each.name.key, False)
+    return monsters
+
+
+def thing(expr: nodes.Expr, voice: Voice) -> str:
+    """An item itself, rather than whether it is carried: "the axe", "the ware"."""
+    stat = declared(expr, voice)
+    if not isinstance(stat, decl.Stat):
+        expr, voice = voice.resolved(expr)
+        assert isinstance(expr, nodes.Name | nodes.Field)
+        return place(expr, voice)
+    if is_counted(stat, voice.model):
+        return so_many(1, stat, voice)
+    return box(stat, voice) if stat.word == "flag" else item(stat, voice)
+
+
 def local(symbol: Local, voice: Voice) -> str:
     name = voice.model.label(symbol)
-    if symbol.type.kind in (Kind.PLAYER, Kind.MONSTER):
+    if symbol.type.kind in (Kind.PLAYER, Kind.MONSTER, Kind.ITEM, Kind.GROUP):
         return voice.words.definite(name)
     return marks.em(name)
 
@@ -154,7 +208,28 @@ def is_counted(symbol: Symbol | None, model: Model) -> bool:
     )
 
 
+def plural(stat: decl.Stat, voice: Voice) -> str:
+    """What several of something that is counted are called."""
+    voice.edition.named.add(stat.name.key)
+    return voice.model.label(stat) if stat.word == "item" else title(stat, voice.model)
+
+
+def singular(stat: decl.Stat, voice: Voice) -> str | None:
+    several = plural(stat, voice)
+    return stat.singular.plain if stat.singular else voice.grammar.singular(several)
+
+
+def so_many(count: int, stat: decl.Stat, voice: Voice) -> str:
+    """ "An arrow", "3 arrows", "1 Gold"."""
+    several = plural(stat, voice)
+    if count == 1 and (one := singular(stat, voice)):
+        return voice.grammar.one(one)
+    key = "one_of" if count == 1 and voice.words.is_plural(several) else "some_of"
+    return voice.words(key, count=number(count), item=several)
+
+
 def item(symbol: decl.Stat, voice: Voice) -> str:
+    voice.edition.named.add(symbol.name.key)
     if symbol.word == "codeword":
         return voice.words("codeword", name=title(symbol, voice.model))
     return voice.words.definite(voice.model.label(symbol))
@@ -166,7 +241,8 @@ def state(symbol: Symbol | None, voice: Voice) -> str | None:
         return None
     if isinstance(symbol, decl.Stat) and symbol.shared:
         return None
-    voice.edition.flags.add(symbol.name.key)
+    if isinstance(symbol, decl.Stat):
+        voice.edition.named.add(symbol.name.key)
     label = symbol.label.plain
     return label if label[:1].islower() else None
 
@@ -179,17 +255,17 @@ def bond(symbol: Symbol | None, voice: Voice) -> str | None:
     is_player = symbol.word == "stat" and voice.model.type_of(symbol).kind is Kind.PLAYER
     if not is_player or label.rpartition(" ")[2] not in voice.words("prepositions").split():
         return None
-    return label[:1].lower() + label[1:]
+    voice.edition.named.add(symbol.name.key)
+    return marks.lowered(label)
 
 
-def tick_box(expr: nodes.Name | nodes.Field, voice: Voice) -> str:
-    symbol = voice.model.symbol_at(expr)
-    assert isinstance(symbol, decl.Stat | decl.MonsterStat)
-    voice.edition.flags.add(symbol.name.key)
-    box = voice.words("box", name=title(symbol, voice.model))
-    if isinstance(symbol, decl.Stat) and symbol.shared:
-        return voice.words("shared_box", box=box)
-    return voice.owned(owner_of(expr, voice), box)
+def box(flag: decl.Stat | decl.MonsterStat, voice: Voice) -> str:
+    voice.edition.named.add(flag.name.key)
+    return voice.words("box", name=title(flag, voice.model))
+
+
+def is_shared(symbol: Symbol | None) -> bool:
+    return isinstance(symbol, decl.Stat) and symbol.shared
 
 
 def results(keys: tuple[nodes.Key, ...], voice: Voice) -> list[str]:

@@ -25,7 +25,9 @@ from gbdsl.syntax import nodes, tree
 # Each names who does it, and within it that player is "you" again.
 Acted = nodes.Roll | nodes.RollOn | nodes.Choose | nodes.ChooseFrom
 # These speak to "you", or change who that is.
-Unreported = nodes.Pass | nodes.Worded | nodes.TurnTo
+Unreported = (
+    nodes.Pass | nodes.Worded | nodes.TurnTo | nodes.Ask | nodes.Riddle | nodes.Visit | nodes.With
+)
 MOST_REPORTED_LEVELS = 3
 
 
@@ -89,7 +91,7 @@ def _can_be_reported(body: nodes.Block, voice: Voice, level: int = 0) -> bool:
     for statement in printed(body):
         if isinstance(statement, nodes.Do):
             if placing.is_in_place(statement):
-                inner = placing.rule_of(statement).body
+                inner = voice.edition.survey.body(placing.rule_of(statement))
                 if level >= MOST_REPORTED_LEVELS or not _can_be_reported(inner, voice, level + 1):
                     return False
         elif not isinstance(statement, Acted):
@@ -105,7 +107,6 @@ def _taking_the_turn(who: Person, body: nodes.Block, voice: Voice, write: Writer
 
 
 def contest(statement: nodes.Contest, voice: Voice, write: Writer) -> list[Step]:
-    voice.explain("acting")
     model, words = voice.model, voice.words
     named = model.symbol_at(statement.roll)
     if isinstance(named, decl.NamedContest):
@@ -118,6 +119,15 @@ def contest(statement: nodes.Contest, voice: Voice, write: Writer) -> list[Step]
 
     is_unclear = voice.in_a_row or rerolls_among_rolls(statement.tie, voice)
     tied = write(statement.tie, replace(voice, reroll="reroll_contest" if is_unclear else "reroll"))
+    if [type(each) for each in printed(statement.tie)] == [nodes.Reroll]:
+        steps.append(
+            Sentence(
+                words.sentence(
+                    words("conditional", head=words("contest_tied"), text=words("reroll"))
+                )
+            )
+        )
+        return steps + _won(statement.winner, voice, write, is_sure=True)
     outcomes = [
         _won(statement.winner, voice, write),
         under(words("contest_tied"), tied, words) if tied else [],
@@ -126,8 +136,10 @@ def contest(statement: nodes.Contest, voice: Voice, write: Writer) -> list[Step]
     return [*steps, Items(items)] if items else steps
 
 
-def _won(body: nodes.Block, voice: Voice, write: Writer) -> list[Step]:
+def _won(body: nodes.Block, voice: Voice, write: Writer, is_sure: bool = False) -> list[Step]:
     words = voice.words
+    if not all(isinstance(statement, nodes.GoTo) for statement in printed(body)):
+        voice.explain("acting")
     winner = names.third(words("winner"))
     loser = names.third(words("loser")) if voice.model.most_players == 2 else None
     inner = replace(voice, actor=winner.subject, rival=loser.subject if loser else "")
@@ -137,7 +149,7 @@ def _won(body: nodes.Block, voice: Voice, write: Writer) -> list[Step]:
     steps = write(body, replace(inner, you=winner, foe=loser))
     first = steps[0] if steps else None
     names_winner = isinstance(first, Clause | Opening) and winner.subject in first.text
-    if first is None or (names_winner and not isinstance(printed(body)[0], nodes.GoTo)):
+    if first is None or names_winner or is_sure:
         return steps
     return under(words("contest_won"), steps, words)
 

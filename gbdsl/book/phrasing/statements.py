@@ -2,29 +2,38 @@
 
 from dataclasses import replace
 from itertools import chain
+from typing import assert_never
 
-from gbdsl.book import marks
 from gbdsl.book.document import Block, Image, Indent, Items, Paragraph, Table
-from gbdsl.book.phrasing import branches, effects, names, players, tables
-from gbdsl.book.phrasing.expressions import amount, roll, use_of
+from gbdsl.book.phrasing import (
+    branches,
+    calls,
+    chances,
+    choices,
+    effects,
+    gear,
+    jumps,
+    loops,
+    names,
+    players,
+    sequence,
+    tables,
+)
 from gbdsl.book.phrasing.steps import (
     Clause,
-    Conditional,
-    Cue,
     Opening,
-    Order,
-    Sentence,
     Step,
     blocks,
+    instead,
     is_otherwise,
     one_clause,
-    under,
 )
-from gbdsl.book.phrasing.story import story
+from gbdsl.book.phrasing.story import told
 from gbdsl.book.phrasing.voice import Voice
+from gbdsl.book.phrasing.worded import worded
 from gbdsl.book.placing import printed
 from gbdsl.syntax import declarations as decl
-from gbdsl.syntax import nodes, tree
+from gbdsl.syntax import nodes
 
 # A page has room for no more indents than this; what lies deeper becomes a part of its own.
 DEEPEST = 5
@@ -43,8 +52,10 @@ Nesting = (
     | nodes.Contest
     | nodes.TurnTo
     | nodes.Do
+    | nodes.Riddle
+    | nodes.With
+    | nodes.Each
 )
-Leaving = nodes.GoTo | nodes.TurnTo | nodes.Ending | nodes.Return | nodes.Stop | nodes.Reroll
 
 
 def section_blocks(body: nodes.Block, voice: Voice, numbered: bool) -> list[Block]:
@@ -77,66 +88,35 @@ def write(body: nodes.Block, voice: Voice) -> list[Step]:
 
 def _groups(body: nodes.Block, voice: Voice) -> list[list[Step]]:
     """The steps of each statement that prints anything."""
+    words = voice.words
     groups: list[list[Step]] = []
     previous: nodes.Statement | None = None
-    for statement in body:
-        steps = _statement(statement, voice)
+    waiting = printed(body)[::-1]
+    while waiting:
+        statement = waiting.pop()
+        if waiting and (step := loops.noted_count(statement, waiting[-1], voice)):
+            steps = [step]
+            waiting.pop()
+        elif isinstance(statement, nodes.Let) and branches.is_verdict(
+            statement, waiting[::-1], voice
+        ):
+            steps = branches.early_verdict(statement, waiting[:0:-1], voice, write)
+            waiting.clear()
+        elif isinstance(previous, nodes.Pass) and isinstance(statement, nodes.Ending):
+            steps = _ending(statement, replace(voice, you=names.third(words("that_player"))))
+        else:
+            steps = _statement(statement, voice)
         if not steps:
             continue
-        if isinstance(statement, nodes.If | nodes.Chance | nodes.Attempt):
-            voice.explain("conditions")
-        is_closing = isinstance(statement, nodes.GoTo | nodes.Ending)
-        if isinstance(first := steps[0], Clause) and _ways_meet(previous, is_closing, voice):
-            steps[0] = replace(first, text=voice.words("either_way", text=first.text))
-        elif is_closing and previous is not None:
-            steps = _closing(previous, groups[-1], steps, voice)
-        elif isinstance(first, Cue | Opening) and _leaves_if_true(previous, voice):
-            text = voice.words("conditional", head=voice.words("otherwise"), text=first.text)
-            steps[0] = replace(first, text=text)
-        groups.append(_monsters_met(voice) + steps if voice.depth == 0 else steps)
+        if previous is not None:
+            steps = sequence.following(previous, groups[-1][-1], statement, steps, voice)
+        groups.append(gear.monster_lines(voice) + steps if voice.depth == 0 else steps)
         previous = statement
+
+    if previous is not None and branches.leaves_reader_wondering(previous, voice):
+        head = branches.other_way(previous, voice)
+        groups[-1] += instead(head, [Clause(words("nothing"))], words)
     return groups
-
-
-def _ways_meet(statement: nodes.Statement | None, is_closing: bool, voice: Voice) -> bool:
-    """Whether it has two ways that both come back, where a new paragraph is too slight a sign."""
-    match statement:
-        case nodes.If(branches=(branch,)) if printed(branch.body):
-            body = branch.body
-        case nodes.Chance() | nodes.Attempt():
-            body = statement.body
-        case _:
-            return False
-    ways = [body, statement.otherwise or ()]
-    if any(isinstance(node, Leaving) for way in ways for node in tree.walk(*way)):
-        return False
-    is_slight = is_closing or voice.in_a_row or bool(printed(ways[1]))
-    return is_slight and not any(map(voice.edition.survey.leaves, ways))
-
-
-def _leaves_if_true(statement: nodes.Statement | None, voice: Voice) -> bool:
-    """Whether the reader gets past it only if its condition fails."""
-    leaves = voice.edition.survey.leaves
-    match statement:
-        case nodes.If(branches=found, otherwise=None):
-            return all(leaves(branch.body) for branch in found)
-        case nodes.Chance(otherwise=None) | nodes.Attempt(otherwise=None):
-            return leaves(statement.body)
-    return False
-
-
-def _closing(
-    previous: nodes.Statement, before: list[Step], steps: list[Step], voice: Voice
-) -> list[Step]:
-    """A closing jump says how it follows from what came before: "Otherwise" or "Then"."""
-    words = voice.words
-    if _leaves_if_true(previous, voice):
-        return under(words("otherwise"), steps, words)
-    if isinstance(previous, nodes.Prose | nodes.Picture) or isinstance(before[-1], Clause):
-        return steps
-    if isinstance(steps[0], Clause):
-        return [Sentence(words.sentence(words("then", text=steps[0].text)))]
-    return steps
 
 
 def _numbered(groups: list[list[Step]], voice: Voice) -> list[Block] | None:
@@ -169,28 +149,43 @@ def _statement(statement: nodes.Statement, voice: Voice) -> list[Step]:
     words = voice.words
     match statement:
         case nodes.Prose(text=text):
-            return [Paragraph(story(text, voice), "story")]
+            return told(text, voice)
         case nodes.Say():
             return []
         case nodes.Worded():
-            return _worded(statement, voice)
+            return worded(statement, voice, write)
         case nodes.Picture(description=description):
             return [voice.edition.pictures.named_by(statement, description.plain)]
         case nodes.GoTo(stage=stage):
-            return _go_to(stage, voice)
+            return jumps.go_to(stage.key, voice)
+        case nodes.Visit():
+            return jumps.visit(statement, voice)
+        case nodes.GoBack():
+            return [Clause(words("go_back"))]
+        case nodes.Riddle():
+            return jumps.riddle(statement, voice, write)
+        case nodes.Draw(deck=deck):
+            return _with_deck("draw", deck, voice)
+        case nodes.Shuffle(deck=deck):
+            return _with_deck("shuffle", deck, voice)
+        case nodes.With():
+            return loops.with_(statement, voice, write)
+        case nodes.Each():
+            return loops.each(statement, voice, write)
+        case nodes.DropAny():
+            return gear.drop_any(statement, voice)
         case nodes.Roll():
             return tables.table(statement, voice, write)
         case nodes.RollOn():
             return tables.roll_on(statement, voice)
         case nodes.Choose():
-            return tables.choose(statement, voice, write)
+            return choices.choose(statement, voice, write)
         case nodes.ChooseFrom():
-            return tables.choose_from(statement, voice)
+            return choices.choose_from(statement, voice)
         case nodes.Reroll(may_pick=may_pick):
             again = words(voice.reroll)
             return [Clause(words("reroll_or_pick", text=again) if may_pick else again)]
         case nodes.Stop():
-            voice.explain("stop")
             return [Clause(words("stop"))]
         case nodes.Do():
             return _do(statement, voice)
@@ -205,15 +200,15 @@ def _statement(statement: nodes.Statement, voice: Voice) -> list[Step]:
         case nodes.If():
             return branches.if_(statement, voice, write)
         case nodes.Chance():
-            return branches.chance(statement, voice, write)
+            return chances.chance(statement, voice, write)
         case nodes.Attempt():
-            return branches.attempt(statement, voice, write)
+            return chances.attempt(statement, voice, write)
         case nodes.Repeat():
-            return branches.repeat(statement, voice, write)
+            return loops.repeat(statement, voice, write)
         case nodes.While():
-            return branches.while_(statement, voice, write)
+            return loops.while_(statement, voice, write)
         case nodes.TurnTo():
-            return branches.turn_to(statement, voice, write)
+            return jumps.turn_to(statement, voice, write)
         case nodes.Assign():
             return effects.assign(statement, voice)
         case nodes.Swap():
@@ -227,7 +222,7 @@ def _statement(statement: nodes.Statement, voice: Voice) -> list[Step]:
         case nodes.Give():
             return effects.give(statement, voice)
         case nodes.Return():
-            return effects.answer(statement, voice)
+            return branches.answer(statement, voice)
         case nodes.Pass():
             return effects.pass_turn(statement, voice)
         case nodes.KnockOut():
@@ -236,66 +231,29 @@ def _statement(statement: nodes.Statement, voice: Voice) -> list[Step]:
             return effects.modifier(statement, voice)
         case nodes.Reset():
             return effects.reset(statement, voice)
-
-
-def _go_to(stage: nodes.Name, voice: Voice) -> list[Step]:
-    key = "turn" if voice.edition.gamebook else "go"
-    text = voice.words(key, section=names.stage_reference(stage.key, voice))
-    if voice.you is None or voice.you.is_you:
-        return [Order(text)]
-    return [Clause(voice.words("keeping_turn", text=text, who=voice.you.subject))]
-
-
-def _worded(statement: nodes.Worded, voice: Voice, refers: bool = True) -> list[Step]:
-    """The author cannot know the section numbers, so the book adds those that the block uses."""
-    words, survey = voice.words, voice.edition.survey
-    rules = []
-    for node in tree.walk(*statement.body):
-        rules += [rule for rule in survey.called_by(node) if rule.label and rule.word != "menu"]
-        # Not printed, but the dice and the monsters are still needed.
-        if isinstance(node, nodes.Dice):
-            roll(node, voice)
-        elif isinstance(monster := voice.model.meanings.get(id(node)), decl.Monster):
-            voice.monsters.setdefault(monster.name.key, False)
-
-    edition = voice.edition
-    titles = {
-        names.reference(rule, voice): names.title(rule, voice.model) for rule in rules if refers
-    }
-    for key in survey.jumps_within(statement.body):
-        if edition.stage_anchor(key) != voice.anchor:
-            titles[names.stage_reference(key, voice)] = edition.titles[key]
-
-    text = story(statement.text, voice)
-    edition.sentences.append(text)
-    see = []
-    for link, title in titles.items():
-        # A title that the author has set in italics becomes the link itself.
-        if title and marks.em(title) in text:
-            text = text.replace(marks.em(title), link)
-        else:
-            see.append(link)
-    if see:
-        text = words("worded_see", text=text, places=words.listed("and", see))
-    has_condition = words.has_any("condition_words", statement.text.plain)
-    return [Conditional(text) if has_condition else Sentence(text)]
+    assert_never(statement)
 
 
 def _do(statement: nodes.Do, voice: Voice) -> list[Step]:
     edition = voice.edition
     rule = edition.placing.rule_of(statement)
     if not edition.placing.is_in_place(statement):
-        voice.explain("rules")
-        use = use_of(rule, statement.arguments, voice)
-        return [Clause(voice.about(names.you(voice), "follow", rule=use))]
+        order = calls.order(calls.Call(rule, statement.arguments), voice)
+        if tables := gear.shown_for(rule, statement.arguments, voice):
+            return [Opening(order, tables[0]), *tables[1:]]
+        return [Clause(order)]
 
-    edition.in_place.setdefault(id(rule), voice.anchor)
-    given = edition.placing.given(rule, statement.arguments)
-    inner = replace(voice, given={name.key: (value, voice) for name, value in given})
-    match printed(rule.body):
-        case [nodes.Worded() as sentence]:
-            return _worded(sentence, inner, refers=edition.survey.call_counts[id(rule)] == 1)
-    return write(rule.body, inner)
+    inner = voice.in_place(statement)
+    if sentence := edition.placing.sentence_of(rule):
+        return worded(sentence, inner, write, refers=edition.survey.call_counts[id(rule)] == 1)
+    return write(edition.survey.body(rule), inner)
+
+
+def _with_deck(key: str, name: nodes.Name, voice: Voice) -> list[Step]:
+    deck = voice.model.meaning(name)
+    assert isinstance(deck, decl.Deck)
+    voice.explain("rules")
+    return [Clause(voice.about(names.you(voice), key, deck=names.reference(deck, voice)))]
 
 
 def _ending(statement: nodes.Ending, voice: Voice) -> list[Step]:
@@ -314,26 +272,7 @@ def _ending(statement: nodes.Ending, voice: Voice) -> list[Step]:
         actor, rival = ("winner", "loser") if statement.outcome == "win" else ("loser", "winner")
         is_duel = model.most_players == 2
         voice = replace(voice, actor=words(actor), rival=words(rival) if is_duel else "")
-    told = Paragraph(story(statement.text, voice), "story")
+    text = told(statement.text, voice)
     # In the midst of a rulebook's rule, what happens matters more than how it is told.
     is_aside = voice.depth > 0 and not voice.in_a_row and not voice.edition.gamebook
-    return [clause, told] if is_aside else [told, clause]
-
-
-def _monsters_met(voice: Voice) -> list[Step]:
-    """A monster's line stands before the first rule of a section that names it."""
-    model, words = voice.model, voice.words
-    lines: list[Step] = []
-    for key in [key for key, is_shown in voice.monsters.items() if not is_shown]:
-        voice.monsters[key] = True
-        voice.edition.shown_monsters.add(key)
-        monster = model.names[key]
-        assert isinstance(monster, decl.Monster)
-        stats = [
-            words("monster_stat", stat=names.title(stat, model), value=amount(stat.start, voice))
-            for stat in monster.stats
-        ]
-        name = marks.capitalised(model.label(monster))
-        text = words("monster_line", name=name, stats=words("comma").join(stats))
-        lines.append(Paragraph(text, "stats"))
-    return lines
+    return [clause, *text] if is_aside else [*text, clause]

@@ -51,6 +51,11 @@ class Conditional(Sentence):
 
 
 @dataclass(frozen=True, slots=True)
+class Alternative(Conditional):
+    """The other way of the condition before it, under a name: "If you are unlucky, …"."""
+
+
+@dataclass(frozen=True, slots=True)
 class Opening:
     """A clause such as "choose one", with the list or table that it introduces."""
 
@@ -74,9 +79,14 @@ def one_clause(steps: Sequence[Step], words: Words) -> str | None:
         return None
     if _are_plain_orders(steps, words):
         return words.listed("and", texts)
-    if any(words("comma") in text for text in texts[:-1]):
-        return words.chained("and_then", texts)
-    return words.listed("and_then", texts)
+    are_orders = [words.starts_with_any("verbs", text) for text in texts]
+    if all(are_orders) and not any(words("comma") in text for text in texts[:-1]):
+        return words.listed("and_then", texts)
+    clause = texts[0]
+    for (was_order, is_order), text in zip(pairwise(are_orders), texts[1:], strict=True):
+        key = ("and_then" if was_order else "and_so") if is_order else "and_also"
+        clause = words(key, first=clause, last=text)
+    return clause
 
 
 def _are_plain_orders(steps: Sequence[Step], words: Words) -> bool:
@@ -122,6 +132,16 @@ def under(head: str, steps: list[Step], words: Words) -> list[Step]:
             lead = words.lead(words("conditional", head=head, text=clause))
             return [Paragraph(lead, "lead"), last.block]
     return after_colon(head, steps, words)
+
+
+def instead(head: str, steps: list[Step], words: Words) -> list[Step]:
+    """As `under`, for the other way of the condition before."""
+    first, *rest = under(head, steps, words)
+    return [Alternative(first.text) if isinstance(first, Conditional) else first, *rest]
+
+
+def maybe(clause: str | None) -> list[Step]:
+    return [Cue(clause)] if clause else []
 
 
 def after_colon(head: str, steps: list[Step], words: Words) -> list[Step]:
@@ -187,7 +207,9 @@ def _fits(pending: str, sentence: Sentence, words: Words) -> bool:
 
 def is_otherwise(step: Step, words: Words) -> bool:
     opening = marks.capitalised(words("otherwise"))
-    return isinstance(step, Sentence | Paragraph) and step.text.startswith(opening)
+    return isinstance(step, Alternative) or (
+        isinstance(step, Sentence | Paragraph) and step.text.startswith(opening)
+    )
 
 
 def _sentences(steps: list[Step], words: Words) -> list[Sentence | Block]:

@@ -1,24 +1,33 @@
-"""Roll tables and choices."""
+"""Roll tables."""
 
 from dataclasses import replace
 
 from gbdsl.book import marks
-from gbdsl.book.document import Block, Items, Paragraph, Table
-from gbdsl.book.phrasing import names
-from gbdsl.book.phrasing.conditions import condition
-from gbdsl.book.phrasing.expressions import amount, dice_in, is_roll, roll, use_of, with_arguments
+from gbdsl.book.document import Block, Paragraph, Table
+from gbdsl.book.phrasing import calls, names
+from gbdsl.book.phrasing.expressions import (
+    amount,
+    dice_in,
+    is_roll,
+    roll,
+    rolling,
+    use_of,
+    with_arguments,
+)
 from gbdsl.book.phrasing.steps import (
     Clause,
     Conditional,
+    Cue,
     Opening,
     Step,
     Writer,
-    blocks,
     compact,
+    instead,
     one_clause,
     run_in,
+    under,
 )
-from gbdsl.book.phrasing.story import story
+from gbdsl.book.phrasing.story import told
 from gbdsl.book.phrasing.voice import Voice
 from gbdsl.syntax import declarations as decl
 from gbdsl.syntax import nodes, tree
@@ -29,9 +38,18 @@ LONGEST_CASES = 130
 
 def table(statement: nodes.Roll, voice: Voice, write: Writer) -> list[Step]:
     words, value, who = voice.words, statement.value, names.you(voice)
+    call = calls.call_in(value, voice)
+    if call and all(
+        calls.has_outcome(call.rule, key) for row in statement.rows for key in row.keys
+    ):
+        return _by_outcome(call, statement.rows, voice, write)
     if is_roll(value):
-        key, heading = "roll", _dice_heading(value, voice)
-        opening = voice.about(who, key, dice=roll(value, voice))
+        heading = _dice_heading(value, voice)
+        opening = (
+            rolling(value, voice)
+            if who.is_you
+            else voice.about(who, "roll", dice=roll(value, voice))
+        )
     else:
         heading = words("heading_result" if dice_in(value) else "heading_value")
         opening = voice.about(who, "look_up", value=amount(value, voice))
@@ -54,13 +72,26 @@ def table(statement: nodes.Roll, voice: Voice, write: Writer) -> list[Step]:
         if small:
             return small
 
-    voice.explain("tables")
     rows: list[list[list[Block]]] = [
         [[Paragraph(row_results(row, voice))], compact(body or [Clause(words("nothing"))], words)]
         for row, body in zip(statement.rows, bodies, strict=True)
     ]
     head = [heading, words("heading_outcome")]
     return [Opening(opening, Table(head, rows, "results"))]
+
+
+def _by_outcome(
+    call: calls.Call, rows: tuple[nodes.Row, ...], voice: Voice, write: Writer
+) -> list[Step]:
+    """ "Fight the boar. If you win, turn to 3. If you escape, turn to 9." """
+    words = voice.words
+    steps: list[Step] = [Cue(calls.order(call, voice))]
+    for row in rows:
+        when = words.listed("or", [calls.outcome(call, key, voice) for key in row.keys])
+        head = words("if", condition=when) if when else words("otherwise")
+        body = row_steps(row, voice, write) or [Clause(words("read_on"))]
+        steps += (under if row is rows[0] else instead)(head, body, words)
+    return steps
 
 
 def rerolls_among_rolls(body: nodes.Block, voice: Voice) -> bool:
@@ -84,9 +115,8 @@ def row_results(row: nodes.Row, voice: Voice) -> str:
     return marks.capitalised(voice.words("comma").join(names.results(row.keys, voice)))
 
 
-def row_steps(row: nodes.Row, voice: Voice, write: Writer) -> list[Step]:
-    text: list[Step] = [Paragraph(story(row.text, voice), "story")] if row.text else []
-    return text + write(row.body, voice)
+def row_steps(row: nodes.Row | nodes.Card, voice: Voice, write: Writer) -> list[Step]:
+    return (told(row.text, voice) if row.text else []) + write(row.body, voice)
 
 
 def _small_table(
@@ -134,87 +164,3 @@ def roll_on(statement: nodes.RollOn, voice: Voice) -> list[Step]:
 
     text = voice.about(who, "roll_on", table=name)
     return [Clause(voice.about(who, "or_pick_on", text=text) if statement.may_pick else text)]
-
-
-def choose_from(statement: nodes.ChooseFrom, voice: Voice) -> list[Step]:
-    voice.explain("rules")
-    menu = voice.model.meaning(statement.menu)
-    assert isinstance(menu, decl.Rule)
-    key = "choose_move_from" if is_menu_of_moves(menu) else "choose_from"
-    use = use_of(menu, statement.arguments, voice)
-    return [Clause(voice.about(names.you(voice), key, menu=use))]
-
-
-def is_menu_of_moves(declaration: decl.Declaration) -> bool:
-    if not isinstance(declaration, decl.Rule) or declaration.word != "menu":
-        return False
-    return all(isinstance(each, nodes.Choose) and _are_moves(each) for each in declaration.body)
-
-
-def _are_moves(statement: nodes.Choose) -> bool:
-    return all(option.command for option in statement.options)
-
-
-def choose(statement: nodes.Choose, voice: Voice, write: Writer) -> list[Step]:
-    who = names.you(voice)
-    inner = replace(voice, you=None, foe=None)
-    items = Items([option_blocks(option, inner, write) for option in statement.options])
-    if len(items.items) == 1 and who.is_you:
-        return [items]
-    voice.explain("choices")
-    return [Opening(voice.about(who, "choose_move" if _are_moves(statement) else "choose"), items)]
-
-
-def option_label(option: nodes.Option, voice: Voice) -> str:
-    label = story(option.label, replace(voice, rival=voice.words("foe_object"))).strip()
-    return label if label.endswith("..") else label.removesuffix(".")
-
-
-def option_blocks(option: nodes.Option, voice: Voice, write: Writer) -> list[Block]:
-    words = voice.words
-    label = option_label(option, voice)
-    is_closed = marks.plain(label).endswith(tuple(words("closing_marks")))
-    if option.command or not voice.edition.gamebook:
-        label = marks.strong(label)
-
-    remarks = _remarks(option, voice)
-    if remarks:
-        label = words("remark", text=label, remark=words("semicolon").join(remarks))
-    head = label if is_closed and not remarks else words("lead", text=label)
-
-    steps = write(option.body, voice) or [Clause(words("read_on"))]
-    clause = one_clause(steps, words)
-    if clause is not None:
-        text = words("sentence", text=clause)
-        return [Paragraph(f"{head} {marks.capitalised(text) if head == label else text}")]
-    # Whole sentences follow a full stop, where one clause follows a colon.
-    head = label if is_closed and not remarks else words("sentence", text=label)
-    text_in_line = run_in(steps, words)
-    if text_in_line:
-        return [Paragraph(f"{head} {text_in_line}")]
-
-    first, *rest = blocks(steps, words)
-    if isinstance(first, Paragraph) and first.style in ("rule", "lead"):
-        return [Paragraph(f"{head} {first.text}", first.style), *rest]
-    return [Paragraph(head, "lead"), first, *rest]
-
-
-def _remarks(option: nodes.Option, voice: Voice) -> list[str]:
-    words = voice.words
-    remarks = []
-    if option.command:
-        voice.explain("commands")
-        remarks.append(words("command", command=option.command))
-    if isinstance(option.target, nodes.Foe) and voice.model.most_players > 2:
-        remarks.append(words("target_foe"))
-    elif isinstance(option.target, nodes.Name):
-        name = words.definite(option.target.written.replace("_", " "))
-        remarks.append(words("target_other", name=name))
-    if option.once:
-        voice.explain("once")
-        is_alone = voice.model.most_players == 1
-        voice.edition.once.setdefault(id(option), (option_label(option, voice), voice.anchor))
-        remarks.append(words("once" if is_alone else "once_each"))
-    if option.condition is not None:
-        remarks.append(words("only_if", condition=condition(option.condition, voice)))
-    return remarks

@@ -1,8 +1,11 @@
 """Where in the book a piece of wording stands, and whom it speaks to."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 
 from gbdsl.book.edition import Edition
+from gbdsl.book.grammar import Grammar
+from gbdsl.book.survey import Routine
 from gbdsl.book.words import Words
 from gbdsl.check.model import Model
 from gbdsl.syntax import nodes
@@ -22,8 +25,11 @@ class Person:
 @dataclass(frozen=True, slots=True)
 class Voice:
     edition: Edition
+    # Words a condition. An expression may hold one, as a condition holds expressions.
+    claim: Callable[[nodes.Expr, "Voice"], str]
     # Of the section that is being worded.
     anchor: str = ""
+    routine: Routine | None = None
     # Whom `you` and `foe` stand for, where the rule speaks of them in the third person.
     you: Person | None = None
     foe: Person | None = None
@@ -51,12 +57,22 @@ class Voice:
     def words(self) -> Words:
         return self.edition.words
 
+    @property
+    def grammar(self) -> Grammar:
+        return self.edition.grammar
+
     def resolved(self, expr: nodes.Expr) -> tuple[nodes.Expr, "Voice"]:
         """The argument that a parameter stands for here; anything else as it is."""
         if isinstance(expr, nodes.Name) and expr.key in self.given:
             argument, caller = self.given[expr.key]
             return caller.resolved(argument)
         return expr, self
+
+    def in_place(self, call: nodes.Do) -> "Voice":
+        """For the text of a rule that is printed where it is called."""
+        placing = self.edition.placing
+        given = placing.given(placing.rule_of(call), call.arguments)
+        return replace(self, given={name.key: (value, self) for name, value in given})
 
     def explain(self, topic: str) -> None:
         """Have "How to play" give the general rule for something used here."""

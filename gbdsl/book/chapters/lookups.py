@@ -1,4 +1,4 @@
-"""What is written once and looked up: monsters, values, grids, rules, tables and menus."""
+"""What is looked up: monsters, values, grids and groups of things."""
 
 import math
 from fractions import Fraction
@@ -6,16 +6,16 @@ from fractions import Fraction
 from gbdsl.book import marks
 from gbdsl.book.chapters.setup import starting_value
 from gbdsl.book.document import Block, Chapter, Paragraph, Section, text_table
-from gbdsl.book.edition import Edition, anchor, anchor_of
-from gbdsl.book.phrasing import names
-from gbdsl.book.phrasing.conditions import condition
+from gbdsl.book.edition import Edition, anchor
+from gbdsl.book.phrasing import gear, names
+from gbdsl.book.phrasing.conditions import condition, is_obvious, voice_for
 from gbdsl.book.phrasing.expressions import amount
-from gbdsl.book.phrasing.statements import section_blocks
-from gbdsl.book.phrasing.tables import is_menu_of_moves
+from gbdsl.book.phrasing.sums import spelled_out
 from gbdsl.book.phrasing.voice import Voice
 from gbdsl.check.constants import constant
 from gbdsl.check.model import Kind
 from gbdsl.syntax import declarations as decl
+from gbdsl.syntax import nodes, tree
 
 # Beyond this, a table of values by a named stat is turned on its side.
 MOST_COLUMNS = 5
@@ -23,7 +23,7 @@ MOST_COLUMNS = 5
 
 def monsters(edition: Edition) -> Chapter:
     model, words = edition.model, edition.words
-    voice = Voice(edition)
+    voice = voice_for(edition)
     found = [each for each in model.names.values() if isinstance(each, decl.Monster)]
     if edition.gamebook:
         # A list of them all would give the story away.
@@ -43,15 +43,20 @@ def monsters(edition: Edition) -> Chapter:
 
 def values(edition: Edition) -> Chapter:
     model, words = edition.model, edition.words
-    voice = Voice(edition)
+    # Terms come first, since they may name groups.
+    terms = _terms(voice_for(edition, "terms"))
     by_key: dict[str, list[decl.ValueBy]] = {}
     for each in model.names.values():
         if isinstance(each, decl.ValueBy):
             by_key.setdefault(each.key.key, []).append(each)
 
     sections = []
+    groups = _groups(edition)
     for key, each in model.names.items():
-        if isinstance(each, decl.Bands):
+        voice = voice_for(edition, anchor("value", key))
+        if isinstance(each, decl.Group) and key in groups:
+            blocks = [gear.properties_table(groups[key], voice)]
+        elif isinstance(each, decl.Bands):
             blocks = _bands(each, by_key.get(key, []), voice)
         elif isinstance(each, decl.Grid):
             blocks = _grid(each, voice)
@@ -60,13 +65,49 @@ def values(edition: Edition) -> Chapter:
         else:
             continue
         title = marks.capitalised(names.title(each, model))
-        sections.append(Section(anchor("value", key), title, blocks))
+        sections.append(Section(voice.anchor, title, blocks))
 
-    terms = [_value(each, voice) for each in model.names.values() if isinstance(each, decl.Value)]
+    listed = {id(thing) for things in groups.values() for thing in things}
+    others = [each for each in model.things if each.properties and id(each) not in listed]
+    if others and "properties" in edition.topics:
+        table = gear.properties_table(others, voice_for(edition, "equipment"))
+        sections.append(Section("equipment", words("equipment_title"), [table]))
     if terms:
         sections.append(Section("terms", words("terms_title"), terms))
-    intro: list[Block] = [Paragraph(words("values_intro"))] if sections else []
+    for section in sections:
+        edition.places[section.anchor] = marks.link(section.anchor, marks.em(section.title))
+
+    has_values = terms or by_key or model.declared(decl.Bands)
+    intro: list[Block] = [Paragraph(words("values_intro"))] if has_values else []
     return Chapter("values", words("values_title"), intro, sections)
+
+
+def _groups(edition: Edition) -> dict[str, list[decl.Stat | decl.Hand]]:
+    """The groups of things that the reader must know, each with its members and its hands."""
+    model = edition.model
+    found: dict[str, list[decl.Stat | decl.Hand]] = {}
+    for group in model.declared(decl.Group):
+        things = [each for each in model.members_of(group) if isinstance(each, decl.Stat)]
+        hands = [hand for hand in model.declared(decl.Hand) if hand.group == group.name]
+        if things and (hands or group.limit or edition.is_named(group)):
+            has_properties = any(thing.properties for thing in things)
+            found[group.name.key] = [*things, *(h for h in hands if has_properties or h.empty)]
+    return found
+
+
+def _terms(voice: Voice) -> list[Block]:
+    """The values that the book speaks of. One may speak of another."""
+    values = voice.model.declared(decl.Value)
+    tables = [*voice.model.declared(decl.ValueBy), *voice.model.declared(decl.Grid)]
+    voice.edition.named.update(n.key for n in tree.walk(*tables) if isinstance(n, nodes.Name))
+    worded: dict[int, Block] = {}
+    while waiting := [v for v in values if id(v) not in worded and _is_needed(v, voice)]:
+        worded |= {id(value): _value(value, voice) for value in waiting}
+    return [worded[id(value)] for value in values if id(value) in worded]
+
+
+def _is_needed(value: decl.Value, voice: Voice) -> bool:
+    return voice.edition.is_named(value) and not is_obvious(value, voice)
 
 
 def _value(value: decl.Value, voice: Voice) -> Block:
@@ -76,7 +117,7 @@ def _value(value: decl.Value, voice: Voice) -> Block:
         shown = marks.strong(name)
         counted = words("number_of", item=shown) if words.is_plural(name) else shown
         subject = voice.owned(names.you(voice), counted)
-        text = words("value_is", name=subject, value=amount(value.value, voice))
+        text = words("value_is", name=subject, value=spelled_out(value.value, voice))
     else:
         state = names.state(value, voice)
         key = "value_state" if state else "value_applies"
@@ -162,29 +203,3 @@ def _grid(grid: decl.Grid, voice: Voice) -> list[Block]:
     ]
     intro = voice.words("grid_intro", row_name=down, column_name=across)
     return [Paragraph(intro, "lead"), text_table(head, rows, "grid")]
-
-
-def rules(edition: Edition) -> tuple[Chapter, Chapter]:
-    """The menus of moves, and the other rules: those with a title, and those that are linked."""
-    for key, rule in edition.survey.rules.items():
-        if edition.placing.has_a_heading(rule):
-            edition.linked[key] = rule
-
-    worded: dict[int, Section] = {}
-    while len(worded) < len(edition.linked):
-        for key, rule in list(edition.linked.items())[len(worded) :]:
-            worded[key] = _rule(rule, Voice(edition, anchor_of(rule)))
-
-    listed = [each for each in edition.model.source.declarations if id(each) in worded]
-    moves = [worded[id(each)] for each in listed if is_menu_of_moves(each)]
-    others = [worded[id(each)] for each in listed if not is_menu_of_moves(each)]
-    return (
-        Chapter("moves", edition.words("moves_title"), sections=moves),
-        Chapter("rules", edition.words("rules_title"), sections=others),
-    )
-
-
-def _rule(rule: decl.Rule, voice: Voice) -> Section:
-    blocks = section_blocks(rule.body, voice, numbered=True)
-    title = marks.capitalised(names.title(rule, voice.model))
-    return Section(voice.anchor, title, blocks)

@@ -1,0 +1,119 @@
+"""Bends the author's own words to fit a sentence, as far as the catalogue's word lists allow.
+
+Each method gives None where it cannot be sure, and the book then uses a plainer phrase.
+"""
+
+import re
+from functools import cached_property
+
+from gbdsl.book import marks
+from gbdsl.book.words import Words
+
+INNER_STOP = re.compile(r"[.!?:;…]")
+# The lists of words that cannot be names.
+LOWER_CASE = ("verbs", "small_words", "articles")
+
+
+class Grammar:
+    def __init__(self, words: Words) -> None:
+        self.words = words
+
+    def number(self, count: int) -> str:
+        """A small count in words."""
+        spelled = self.words("number_words").split()
+        return spelled[count - 1] if 1 <= count <= len(spelled) else str(count)
+
+    def singular(self, name: str) -> str | None:
+        """ "Flasks of oil" gives "flask of oil"."""
+        noun, rest = self._noun(name)
+        suffix = self.words("plural_suffix")
+        is_regular = suffix and not noun.endswith(tuple(self.words.word_list("irregular_plurals")))
+        if is_regular and self.words.is_plural(name) and noun.endswith(suffix):
+            return noun.removesuffix(suffix) + rest
+        return None
+
+    def _plural(self, name: str) -> str | None:
+        noun, rest = self._noun(name)
+        suffix = self.words("plural_suffix")
+        is_regular = suffix and not noun.endswith(
+            tuple(self.words.word_list("irregular_singulars"))
+        )
+        return noun + suffix + rest if is_regular and noun[-1:].isalpha() else None
+
+    def _noun(self, name: str) -> tuple[str, str]:
+        """The name up to its first preposition, and the rest."""
+        parts = name.split(" ")
+        for position, part in enumerate(parts):
+            if position and self.words.has_any("prepositions", part):
+                noun = " ".join(parts[:position])
+                return noun, name[len(noun) :]
+        return name, ""
+
+    def one(self, noun: str) -> str:
+        """ "A coin", "an arrow", and "one hourglass" where the sound is in doubt."""
+        start = marks.plain(noun).casefold()
+        if start.partition(" ")[0] in self.words.word_list("articles"):
+            return noun
+        if not start[:1].isalpha() or start.startswith(
+            tuple(self.words.word_list("doubtful_sounds"))
+        ):
+            return self.words("one_thing", item=noun)
+        is_vowel = start.startswith(tuple(self.words.word_list("vowels")))
+        return self.words("an_thing" if is_vowel else "a_thing", item=noun)
+
+    def counted(self, order: str, count: int | None) -> str | None:
+        """ "Make a roll" gives "make two rolls", or with no count, "make rolls"."""
+        verb, article, name = (*order.split(" ", 2), "", "")[:3]
+        if (
+            article not in self.words.word_list("indefinite_articles")
+            or self.words("comma") in name
+        ):
+            return None
+        things = name if count == 1 else self._plural(name)
+        if things is None or len(self._noun(name)[0].split()) > 2:
+            return None
+        return " ".join([verb, things] if count is None else [verb, self.number(count), things])
+
+    def starts_with_verb(self, text: str) -> bool:
+        return self.words.starts_with_any("verbs", text)
+
+    def in_sentence(self, text: str) -> str:
+        """Without the capital that it has only for standing first."""
+        is_common = any(self.words.starts_with_any(key, text) for key in LOWER_CASE)
+        return marks.lowered(text) if is_common else text
+
+    def as_clause(self, sentence: str) -> str | None:
+        """A short sentence, ready to be a part of another."""
+        clause = sentence.removesuffix(".")
+        if clause == sentence or INNER_STOP.search(marks.plain(clause)):
+            return None
+        lowered = self.in_sentence(clause)
+        return lowered if lowered != clause else None
+
+    def as_wish(self, label: str) -> str | None:
+        """An option's label, if it can follow "you may" or "if you wish to"."""
+        plain = marks.plain(label)
+        if not plain or INNER_STOP.search(plain):
+            return None
+        if endings := tuple(self.words.word_list("infinitive_endings")):
+            *others, last = plain.split()
+            if not last.endswith(endings) or (others and not last.islower()):
+                return None
+            return self.in_sentence(label) if others else marks.lowered(label)
+        return marks.lowered(label) if self.starts_with_verb(plain) else None
+
+    def as_order(self, title: str) -> str | None:
+        """ "Drawing a card" gives "draw a card", and "A round" gives "resolve a round"."""
+        first, space, rest = title.partition(" ")
+        if rest and first.casefold() in self.words.word_list("indefinite_articles"):
+            return self.words("resolve", thing=marks.lowered(title))
+        verb = self._gerunds.get(first.casefold())
+        return verb and verb + space + rest
+
+    @cached_property
+    def _gerunds(self) -> dict[str, str]:
+        ending = self.words("gerund_ending")
+        verbs = sorted(self.words.word_list("verbs")) if ending else []
+        doubled = {verb + verb[-1] + ending: verb for verb in verbs}
+        shortened = {verb[:-1] + ending: verb for verb in verbs if verb.endswith("e")}
+        return doubled | shortened | {verb + ending: verb for verb in verbs}

@@ -1,0 +1,150 @@
+"""The use of a rule: the order to carry it out, and the words for how it turned out."""
+
+from dataclasses import replace
+from typing import NamedTuple, assert_never
+
+from gbdsl.book import marks
+from gbdsl.book.edition import anchor_of
+from gbdsl.book.phrasing import names
+from gbdsl.book.phrasing.expressions import amount, dice_in, use_of, with_arguments
+from gbdsl.book.phrasing.voice import Voice
+from gbdsl.book.placing import printed
+from gbdsl.syntax import declarations as decl
+from gbdsl.syntax import nodes, tree
+
+# What a rule gives back: true or false, a named value, or nothing.
+Answer = bool | tree.Node | None
+
+
+class Call(NamedTuple):
+    rule: decl.Rule
+    arguments: tuple[nodes.Expr, ...]
+
+
+def call_in(node: tree.Node, voice: Voice) -> Call | None:
+    """The call that this statement or expression is, if it is one."""
+    rule = voice.model.symbol_at(node.rule if isinstance(node, nodes.Do) else node)
+    if not isinstance(rule, decl.Rule):
+        return None
+    return Call(rule, node.arguments if isinstance(node, nodes.Do | nodes.Call) else ())
+
+
+def order(call: Call, voice: Voice) -> str:
+    """ "Test your Luck", in the author's words if there are any."""
+    who = names.you(voice)
+    voice.explain("rules")
+    if reading := _reading(call, voice):
+        text = _linked(reading, call, voice)
+        return text if who.is_you else voice.words("must", who=who.subject, order=text)
+    key = "check" if _only_checks(call.rule, voice) else "follow"
+    return voice.about(who, key, rule=use_of(*call, voice))
+
+
+def repeated(call: Call, count: int | None, voice: Voice) -> str | None:
+    """ "Make two damage rolls", or with no count, "fight rounds"."""
+    reading = _reading(call, voice)
+    several = reading and names.you(voice).is_you and voice.grammar.counted(reading, count)
+    if not several or any(map(dice_in, call.arguments)):
+        return None
+    voice.explain("rules")
+    return _linked(several, call, voice)
+
+
+def _reading(call: Call, voice: Voice) -> str | None:
+    rule = call.rule
+    if rule.reads is not None:
+        return marks.lowered(phrase(rule.reads, _inside(call, voice)).removesuffix("."))
+    if rule.label is None or _only_checks(rule, voice):
+        return None
+    return voice.grammar.as_order(rule.label.plain)
+
+
+def _only_checks(rule: decl.Rule, voice: Voice) -> bool:
+    """Then its title is no order: "Losing a weapon" may lose none."""
+    return not rule.outcomes and all(
+        isinstance(statement, nodes.If)
+        and statement.otherwise is None
+        and not dice_in(statement.branches[0].condition)
+        for statement in printed(voice.edition.survey.body(rule))
+    )
+
+
+def _linked(reading: str, call: Call, voice: Voice) -> str:
+    rule = call.rule
+    voice.edition.linked[id(rule)] = rule
+    shown = tree.walk(rule.reads) if rule.reads else ()
+    told = {node.key for node in shown if isinstance(node, nodes.Name)}
+    return with_arguments(marks.link(anchor_of(rule), marks.em(reading)), *call, voice, told)
+
+
+def _inside(call: Call, voice: Voice) -> Voice:
+    pairs = zip(call.rule.parameters, call.arguments, strict=True)
+    return replace(voice, given={name.key: (value, voice) for name, value in pairs})
+
+
+def phrase(text: nodes.Text, voice: Voice) -> str:
+    """The author's words for a rule. Unlike the story, they name a value as rules do."""
+    return "".join(_part(part, voice) for part in text.parts).strip()
+
+
+def _part(part: nodes.TextPart, voice: Voice) -> str:
+    match part:
+        case str():
+            return part
+        case nodes.Emphasis(parts=parts):
+            text = "".join(_part(each, voice) for each in parts)
+            return marks.strong(text) if part.strong else marks.em(text)
+        case nodes.Shown(value=value):
+            return amount(value, voice)
+        case nodes.Counted(value=value):
+            count = amount(value, voice)
+            return f"{count} {phrase(part.one if count == '1' else part.many, voice)}"
+        case nodes.OneOf(texts=texts):
+            return phrase(texts[0], voice)
+        case nodes.TextIf(condition=test):
+            then, otherwise = (
+                phrase(nodes.Text(part.span, parts), voice) for parts in (part.then, part.otherwise)
+            )
+            text = voice.words("provided", text=then, condition=voice.claim(test, voice))
+            return voice.words("or_outer", first=text, last=otherwise) if otherwise else text
+    assert_never(part)
+
+
+def has_outcome(rule: decl.Rule, answer: Answer) -> bool:
+    return _outcome(rule, answer) is not None
+
+
+def outcome(call: Call, answer: Answer, voice: Voice) -> str:
+    """A clause for "if": the rule has just given this answer, or with None, has just ended."""
+    found = _outcome(call.rule, answer)
+    if found is not None:
+        return phrase(found.text, _inside(call, voice))
+    assert isinstance(answer, bool)
+    return voice.words("answer_is" if answer else "answer_is_not")
+
+
+def own_outcome(answer: Answer, voice: Voice) -> str | None:
+    """The name that the rule being worded has for this answer, as a statement."""
+    found = _outcome(voice.routine, answer) if isinstance(voice.routine, decl.Rule) else None
+    return voice.words("outcome_is", outcome=phrase(found.text, voice)) if found else None
+
+
+def _outcome(rule: decl.Rule, answer: Answer) -> decl.Outcome | None:
+    if isinstance(answer, nodes.Truth):
+        answer = answer.value
+    unnamed = [each for each in rule.outcomes if each.name is None]
+    if answer is None:
+        return unnamed[0] if len(unnamed) == 1 else None
+    if isinstance(answer, bool):
+        return unnamed[not answer] if len(unnamed) == 2 else None
+    return next((each for each in rule.outcomes if each.name == answer), None)
+
+
+def turns_out(call: Call, answer: bool | nodes.Expr, voice: Voice, holds: bool = True) -> str:
+    """For the midst of a condition: "you are lucky when you test your Luck"."""
+    words = voice.words
+    voice.explain("asking")
+    if not has_outcome(call.rule, answer):
+        return words("answers" if answer else "answers_not", rule=use_of(*call, voice))
+    text = words("outcome_when", outcome=outcome(call, answer, voice), order=order(call, voice))
+    return text if holds else words("outcome_not", outcome=text)

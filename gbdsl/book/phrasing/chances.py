@@ -1,0 +1,150 @@
+"""Chances and attempts: how likely they are, and how to roll them."""
+
+from fractions import Fraction
+
+from gbdsl.book.phrasing import names
+from gbdsl.book.phrasing.dice import die_for, plain_dice
+from gbdsl.book.phrasing.expressions import amount, fixed, note_options, operand
+from gbdsl.book.phrasing.steps import Cue, Step, Writer, under
+from gbdsl.book.phrasing.sums import by_cases, so_many, spelled_out
+from gbdsl.book.phrasing.voice import Voice
+from gbdsl.check.constants import constant
+from gbdsl.check.model import Kind
+from gbdsl.runtime.values import PERCENT
+from gbdsl.syntax import declarations as decl
+from gbdsl.syntax import nodes
+
+
+def chance(statement: nodes.Chance, voice: Voice, write: Writer) -> list[Step]:
+    words, odds = voice.words, statement.odds
+    body, otherwise = write(statement.body, voice), write(statement.otherwise or (), voice)
+    if not body and not otherwise:
+        return []
+
+    suffix = "" if body else "_not"
+    if _is_coin(odds, voice):
+        cues, head = [words("flip_one")], words(f"chance{suffix}", success=words("tails"))
+    elif odds.out_of is None and _share(odds, voice) is not None:
+        cues, head = [_roll_for(odds, voice)], words(f"chance_met{suffix}")
+    elif odds.out_of is None and isinstance(odds.value, nodes.Arithmetic):
+        die = _percentile_die(odds, voice)
+        cues = [words("chance_is", value=spelled_out(odds.value, voice))]
+        cues.append(words("roll_you", dice=die))
+        head = words(f"chance{suffix}", success=words("that_or_less"))
+    else:
+        die, success = _die_for(odds, voice)
+        cues, head = [words("roll_you", dice=die)], words(f"chance{suffix}", success=success)
+
+    steps = [*map(Cue, cues), *under(head, body or otherwise, words)]
+    return steps + under(words("otherwise"), otherwise, words) if body and otherwise else steps
+
+
+def _roll_for(odds: nodes.Odds, voice: Voice) -> str:
+    """An option that is called "chance to hit" lends the roll its name."""
+    words, option = voice.words, voice.model.symbol_at(odds.value)
+    if isinstance(option, decl.GameOption) and option.label is not None:
+        name = option.label.plain
+        if words.has_any("chance_words", name.partition(" ")[0]):
+            return words("roll_for_named", name=name, chance=_likelihood(odds, voice))
+    return words("roll_for", chance=_likelihood(odds, voice))
+
+
+def attempt(statement: nodes.Attempt, voice: Voice, write: Writer) -> list[Step]:
+    words = voice.words
+    body, otherwise = write(statement.body, voice), write(statement.otherwise or (), voice)
+    if not body and not otherwise:
+        return []
+
+    unit = "tails" if _is_coin(statement.odds, voice) else "success"
+    cues = [_tries(statement, voice)]
+    needed = statement.needed
+    count = 1 if needed is None else fixed(needed, voice)
+    if needed is None or count == 1:
+        head = words(f"any_{unit}")
+    elif count is not None:
+        head = words(f"least_{unit}", needed=count)
+    elif cases := by_cases(needed, unit, voice):
+        cues.append(words("you_need", needed=cases))
+        head = words("enough")
+    else:
+        head = words(f"as_many_{unit}", needed=operand(needed, voice))
+
+    steps = [*map(Cue, cues), *under(head, body, words)]
+    return steps + under(words("otherwise"), otherwise, words) if otherwise else steps
+
+
+def _tries(statement: nodes.Attempt, voice: Voice) -> str:
+    words, tries = voice.words, statement.tries
+    count = fixed(tries, voice)
+    if _is_coin(statement.odds, voice):
+        key = "flip_pool" if count is None else "flip_one" if count == 1 else "flip"
+        return words(key, count=operand(tries, voice))
+    if count is not None:
+        text = so_many(count, "try", voice)
+    else:
+        text = by_cases(tries, "try", voice) or words("as_many_tries", count=operand(tries, voice))
+    return words("tries", tries=text, chance=_likelihood(statement.odds, voice))
+
+
+def _is_coin(odds: nodes.Odds, voice: Voice) -> bool:
+    is_coin = (odds.value, odds.out_of) == (nodes.Number(odds.span, 1), nodes.Number(odds.span, 2))
+    if is_coin:
+        voice.explain("coins")
+    return is_coin
+
+
+def _likelihood(odds: nodes.Odds, voice: Voice) -> str:
+    """The chance as play tells it, and then the roll that gives it: "60% (1–6 on a d10)"."""
+    words, share = voice.words, _share(odds, voice)
+    if odds.out_of is not None:
+        hits, cases = operand(odds.value, voice), operand(odds.out_of, voice)
+        text = words("in_so_many", hits=hits, cases=cases)
+    else:
+        text = amount(odds.value, voice) if share is None else names.percent(share * 100, voice)
+    die, success = _die_for(odds, voice)
+    if share is None and odds.out_of is None:
+        success = words("that_or_less")
+    return words("remark", text=text, remark=words("shown_on", success=success, die=die))
+
+
+def _die_for(odds: nodes.Odds, voice: Voice) -> tuple[str, str]:
+    """What to roll for a chance, and what must come up."""
+    words, share = voice.words, _share(odds, voice)
+    if share is not None:
+        note_options(odds, voice)
+        sides = die_for(share.denominator)
+        highest = int(min(share, Fraction(1)) * sides)
+        success = names.between(1, highest, voice) if highest > 0 else names.number(0)
+        return plain_dice(sides, 1, voice, alone=True), success
+
+    success = words("no_more_than", value=amount(odds.value, voice))
+    if odds.out_of is None:
+        return _percentile_die(odds, voice), success
+    if isinstance(odds.out_of, nodes.Number) and odds.out_of.value > 0:
+        return plain_dice(odds.out_of.value, 1, voice, alone=True), success
+    voice.explain("any_die")
+    return words("die_of", sides=operand(odds.out_of, voice)), success
+
+
+def _percentile_die(odds: nodes.Odds, voice: Voice) -> str:
+    voice.explain("chances")
+    if not _is_whole_percent(odds.value, voice) and voice.edition.survey.has_fine_percentages:
+        voice.explain("fine_chances")
+    return plain_dice(100, 1, voice, alone=True)
+
+
+def _share(odds: nodes.Odds, voice: Voice) -> Fraction | None:
+    """The chance, if it is the same all through the game."""
+    value, _ = voice.resolved(odds.value)
+    hits = constant(voice.model, value)
+    cases = 100 * PERCENT if odds.out_of is None else constant(voice.model, odds.out_of)
+    return Fraction(hits, cases) if hits is not None and cases and cases > 0 else None
+
+
+def _is_whole_percent(expr: nodes.Expr, voice: Voice) -> bool:
+    if isinstance(expr, nodes.AsPercent) or voice.model.type_of(expr).kind is Kind.NUMBER:
+        return True
+    if isinstance(expr, nodes.Arithmetic) and expr.operator != "/":
+        return _is_whole_percent(expr.left, voice) and _is_whole_percent(expr.right, voice)
+    value = constant(voice.model, expr)
+    return value is not None and value % PERCENT == 0

@@ -1,0 +1,76 @@
+"""Groups of things and of monsters, and the tables of their numbers."""
+
+from collections.abc import Sequence
+
+from gbdsl.book import marks
+from gbdsl.book.document import Block, Paragraph, text_table
+from gbdsl.book.phrasing import names
+from gbdsl.book.phrasing.expressions import amount, fixed
+from gbdsl.book.phrasing.steps import Clause, Step
+from gbdsl.book.phrasing.voice import Voice
+from gbdsl.syntax import declarations as decl
+from gbdsl.syntax import nodes
+
+
+def drop_any(statement: nodes.DropAny, voice: Voice) -> list[Step]:
+    words = voice.words
+    voice.explain("drop_any")
+    count = fixed(statement.amount, voice)
+    if count is None:
+        things = words("any_as_many", count=amount(statement.amount, voice))
+    else:
+        things = words("any_one" if count == 1 else "any_some", count=voice.grammar.number(count))
+    if statement.group is not None:
+        things = words("among", things=things, group=amount(statement.group, voice))
+    return [Clause(voice.about(names.you(voice), "drop_any", things=things))]
+
+
+def properties_table(things: Sequence[decl.Stat | decl.Hand], voice: Voice) -> Block:
+    """A hand stands for its being empty."""
+    model, words = voice.model, voice.words
+    columns = {
+        each.name.key: names.title(each, model)
+        for thing in things
+        for each in (thing.properties if isinstance(thing, decl.Stat) else thing.empty)
+    }
+    rows = []
+    for thing in things:
+        if isinstance(thing, decl.Hand):
+            name = words("empty_hand", hand=names.title(thing, model))
+        else:
+            name = names.singular(thing, voice) or model.label(thing)
+        values = (model.property_of(thing, key) for key in columns)
+        rows.append([marks.capitalised(name), *(amount(v, voice) if v else "0" for v in values)])
+    if not columns:
+        return Paragraph(words.sentence(words.listed("and", [name for (name,) in rows])))
+    return text_table([words("heading_ware"), *columns.values()], rows, "facts")
+
+
+def shown_for(rule: decl.Rule, arguments: tuple[nodes.Expr, ...], voice: Voice) -> list[Block]:
+    """The table of each group of things that the rule `shows`."""
+    tables = []
+    for parameter, argument in zip(rule.parameters, arguments, strict=True):
+        group = names.declared(argument, voice)
+        if parameter in rule.shows and isinstance(group, decl.Group):
+            things = [each for each in voice.model.members_of(group) if isinstance(each, decl.Stat)]
+            tables += [properties_table(things, voice)] if things else []
+    return tables
+
+
+def monster_lines(voice: Voice) -> list[Step]:
+    """A monster's numbers stand before the first rule of a section that names it."""
+    model, words = voice.model, voice.words
+    lines: list[Step] = []
+    for key in [key for key, is_shown in voice.monsters.items() if not is_shown]:
+        voice.monsters[key] = True
+        voice.edition.shown_monsters.add(key)
+        monster = model.names[key]
+        assert isinstance(monster, decl.Monster)
+        stats = [
+            words("monster_stat", stat=names.title(stat, model), value=amount(stat.start, voice))
+            for stat in monster.stats
+        ]
+        name = marks.capitalised(model.label(monster))
+        text = words("monster_line", name=name, stats=words("comma").join(stats))
+        lines.append(Paragraph(text, "stats"))
+    return lines

@@ -1,0 +1,127 @@
+"""A sum that ends its sentence, in the words in which a person would explain it."""
+
+from gbdsl.book import marks
+from gbdsl.book.edition import anchor_of
+from gbdsl.book.phrasing import names
+from gbdsl.book.phrasing.conditions import condition, never_negative
+from gbdsl.book.phrasing.expressions import (
+    amount,
+    counted_things,
+    dice_in,
+    figure,
+    fixed,
+    limited,
+    note_options,
+    operand,
+    quantity,
+)
+from gbdsl.book.phrasing.voice import Voice
+from gbdsl.check.constants import constant
+from gbdsl.check.model import Builtin
+from gbdsl.syntax import declarations as decl
+from gbdsl.syntax import nodes
+
+MOST_CASES = 4
+
+
+def spelled_out(expr: nodes.Expr, voice: Voice) -> str:
+    """ "Your Skill, less 1 for each wound, but at least 1"."""
+    expr, voice = voice.resolved(expr)
+    words, builtin = voice.words, voice.model.symbol_at(expr)
+    if fixed(expr, voice) is not None or dice_in(expr):
+        return amount(expr, voice)
+
+    if isinstance(expr, nodes.Call) and (builtin is Builtin.MIN or builtin is Builtin.MAX):
+        limit = limited(expr.arguments, voice)
+        if limit is not None:
+            but = words(f"but_{builtin.value}", bound=amount(limit[1], voice))
+            return words("comma").join([spelled_out(limit[0], voice), but])
+    if not isinstance(expr, nodes.Arithmetic) or expr.operator not in "+-":
+        return _for_each(expr, voice, at_least=2) or quantity(expr, voice)
+
+    base, switched = constant(voice.model, expr.left), _switched(expr.right, voice)
+    if base is not None and switched:
+        note_options(expr, voice)
+        size, when = switched
+        other = figure(base + size if expr.operator == "+" else base - size, expr, voice)
+        return words("or_while", value=figure(base, expr, voice), other=other, condition=when)
+
+    first = expr.left
+    runs_on = isinstance(first, nodes.Arithmetic) and first.operator in "+-"
+    left = spelled_out(first, voice) if runs_on else operand(first, voice)
+    right = _for_each(expr.right, voice) or operand(expr.right, voice)
+    return words("sum_plus" if expr.operator == "+" else "sum_less", left=left, right=right)
+
+
+def _factors(expr: nodes.Expr, voice: Voice) -> tuple[nodes.Expr, nodes.Expr] | None:
+    """Of a product with one fixed factor: the other, and then that one."""
+    if isinstance(expr, nodes.Arithmetic) and expr.operator == "*":
+        return limited((expr.left, expr.right), voice)
+    return None
+
+
+def _for_each(expr: nodes.Expr, voice: Voice, at_least: int = 1) -> str | None:
+    """ "1 for each Guard break", "5% for each point of your Agility"."""
+    words = voice.words
+    factors = _factors(expr, voice)
+    counter, size = factors or (expr, None)
+    stat = voice.model.symbol_at(counter)
+    if not isinstance(stat, decl.Stat) or (size is None and at_least > 1):
+        return None
+    each = "1" if size is None else amount(size, voice)
+    if counted_things(counter, voice) is None:
+        return words("for_each_point", size=each, place=amount(counter, voice)) if size else None
+    one = names.singular(stat, voice)
+    if one and names.owner_of(counter, voice).is_you:
+        return words("for_each", size=each, thing=one)
+    return words("for_each_of", size=each, things=amount(counter, voice))
+
+
+def _switched(expr: nodes.Expr, voice: Voice) -> tuple[int, str] | None:
+    """`min(dazed, 1) * 20%` is 20% or nothing: the amount, and when it counts."""
+    switch, size = _factors(expr, voice) or (expr, None)
+    if not isinstance(switch, nodes.Call) or voice.model.symbol_at(switch) is not Builtin.MIN:
+        return None
+    limit = limited(switch.arguments, voice)
+    if not limit or fixed(limit[1], voice) != 1 or not never_negative(limit[0], voice):
+        return None
+    test = nodes.Comparison(expr.span, ">", limit[0], nodes.Number(expr.span, 0))
+    return 1 if size is None else constant(voice.model, size) or 0, condition(test, voice)
+
+
+def by_cases(expr: nodes.Expr, unit: str, voice: Voice) -> str | None:
+    """A value that goes by a few bands: "2 tries if you are fresh, and 1 if worn or spent".
+
+    `unit` names the phrases for one and for several of what is counted.
+    """
+    model, words = voice.model, voice.words
+    expr, voice = voice.resolved(expr)
+    row = model.symbol_at(expr)
+    if isinstance(row, decl.Value) and isinstance(row.value, nodes.Name):
+        row = model.symbol_at(row.value)
+    if not isinstance(row, decl.ValueBy) or len(row.cells) > MOST_CASES:
+        return None
+    bands = model.names[row.key.key]
+    counts = [fixed(cell, voice) for cell in row.cells]
+    if not isinstance(bands, decl.Bands) or names.is_shared(model.names[bands.bar.key]):
+        return None
+
+    cases: dict[int, list[str]] = {}
+    for column, count in zip(row.columns, counts, strict=True):
+        if count is None:
+            return None
+        cases.setdefault(max(count, 0), []).append(names.value_label(column.key, model))
+    texts: list[str] = []
+    for count, labels in cases.items():
+        what = words.listed("or", labels)
+        if texts:
+            texts.append(words("case_again", count=count or words("none"), what=what))
+        else:
+            what = marks.link(anchor_of(row), what)
+            when = voice.about(names.owner_of(expr, voice), "is", what=what)
+            texts.append(words("provided", text=so_many(count, unit, voice), condition=when))
+    return words.listed("and_last", texts)
+
+
+def so_many(count: int, unit: str, voice: Voice) -> str:
+    return voice.words(f"one_{unit}" if count == 1 else f"some_{unit}", count=count)

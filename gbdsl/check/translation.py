@@ -1,0 +1,100 @@
+"""Put the library's labels and sentences into the book's language.
+
+Beside `library/NAME.gb`, the file `NAME.de.toml` has each English text with its German. Only
+words are exchanged, so a game plays and saves the same in every language.
+"""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from gbdsl import wording
+from gbdsl.diagnostics import GameError
+from gbdsl.sources.bundled import library
+from gbdsl.sources.decode import decode
+from gbdsl.sources.merged import Merged
+from gbdsl.syntax import declarations as decl
+from gbdsl.syntax import nodes, tree
+
+BRACES = re.compile(r"(\{[^{}]*\})")
+
+Parts = tuple[nodes.TextPart, ...]
+
+
+def translate_library(source: Merged) -> None:
+    if not source.borrowed:
+        return
+    headings = {each.word: each for each in source.declarations if isinstance(each, decl.Heading)}
+    language = wording.base_language(headings["language"].value) if "language" in headings else ""
+    own = _own_texts(source.attachments.get(id(headings.get("wording"))))
+    ours = {path.resolve() for path in library().values()}
+    by_file = {
+        name: texts
+        for name, path in source.files.items()
+        if path in ours and (texts := shipped_texts(path, language) | own)
+    }
+
+    def translated(node: tree.Node) -> tree.Node | None:
+        texts = by_file.get(node.span.file, {})
+        if texts and isinstance(node, nodes.Text):
+            return replace(node, parts=_parts(node.parts, texts))
+        if isinstance(node, nodes.Name) and id(node) in notes and node.key in texts:
+            return replace(node, written=texts[node.key])
+        return None
+
+    if by_file:
+        notes = {id(name) for node in tree.walk(*source.declarations) for name in names_of(node)}
+        source.declarations[:] = [tree.rewritten(each, translated) for each in source.declarations]
+
+
+def shipped_texts(file: Path, language: str) -> dict[str, str]:
+    if language not in wording.languages():
+        return {}
+    path = file.with_suffix(f".{language}.toml")
+    return tomllib.loads(path.read_text(encoding="utf-8")) if path.is_file() else {}
+
+
+def _own_texts(path: Path | None) -> dict[str, str]:
+    # What is wrong with the file is told when the rest of it is read.
+    with suppress(GameError, OSError):
+        if path is not None:
+            own = wording.read_own(decode(path.read_bytes(), path.name), path.name)
+            return own.get(wording.LIBRARY, {})
+    return {}
+
+
+def names_of(node: tree.Node) -> tuple[nodes.Name, ...]:
+    """The names that it declares, and that the book prints for want of a label."""
+    match node:
+        case decl.Rule(parameters=found) | decl.Grid(axes=found) | nodes.LetSorted(names=found):
+            return found
+        case nodes.Let(name=name) | nodes.Each(name=name):
+            return (name,)
+        case nodes.Option(target=nodes.Name() as name):
+            return (name,)
+    return ()
+
+
+def _parts(parts: Parts, texts: Mapping[str, str]) -> Parts:
+    """Each way of an `{if …}` is a text of its own."""
+    english = "".join(map(as_typed, parts)).strip()
+    filled_in = {
+        as_typed(part): _ways(part, texts) if isinstance(part, nodes.TextIf) else part
+        for part in parts
+        if not isinstance(part, str)
+    }
+    pieces = BRACES.split(texts[english]) if english in texts else map(as_typed, parts)
+    return tuple(filled_in.get(piece, piece) for piece in pieces if piece)
+
+
+def _ways(either: nodes.TextIf, texts: Mapping[str, str]) -> nodes.TextIf:
+    return replace(
+        either, then=_parts(either.then, texts), otherwise=_parts(either.otherwise, texts)
+    )
+
+
+def as_typed(part: nodes.TextPart) -> str:
+    return part if isinstance(part, str) else part.span.text
