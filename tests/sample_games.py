@@ -4,6 +4,7 @@ from functools import cache
 
 from helpers import program_of
 
+from gbdsl.check import load_playable
 from gbdsl.emit.python import game_class
 
 MARKET = """
@@ -53,6 +54,119 @@ stage round:
   pass
   -> round
 """
+
+OWL = """
+game "The Owl's Stall"
+hero "Wren" ask "What are you called?"
+
+about "Before you begin":
+  > Owls are *never* wrong.
+
+bar nerve "Nerve" = 1 in -2..5
+stat coins = 12 in 0..30
+item meals "meals" singular "meal" = 2
+item sword = true
+group weapons "Weapons" carry 2: sword
+
+anytime pack "Your pack":
+  "Eat a meal" if has meals: drop meals; nerve += 2
+
+stage stall "The Stall":
+  > {you} comes to the stall. {one of: A gull laughs. | A cart goes by. | It smells of rain.}
+  choose:
+    "Hear the riddle" -> owl
+    !bid @stake in 2..coins "Bid {stake}": coins -= stake
+    "Gamble":
+      let stake = ask "How many coins?" in 1..coins
+      coins += stake
+    hidden "Find the hatch" -> 40
+  -> stall
+
+stage owl:
+  ask "What weeps as it shines?":
+    "candle", "help" -> 40
+    else: nerve -= 1
+  -> stall
+
+stage 40 "The Cellar":
+  win lamp "You find the lamp."
+"""
+
+THROW = """
+game "Throw"
+option fighters = 2 in 2..3
+players fighters
+bar points = 3, 1
+stat stance in strike, guard, feint
+
+stage round:
+  > The fighters circle.
+  choose secretly:
+    !strike "Strike": stance = strike
+    !guard "Guard": stance = guard
+    !feint "Feint" if points >= 2 else "You are too weak.": stance = feint
+  if p1.stance == strike and p2.stance == guard: p2 wins parried
+  -> round
+"""
+
+FIRST_BOOK = """
+game "First Light"
+hero "Wren"
+bar stamina = 10
+stat gold = 3
+stat mood in calm, proud
+
+stage road:
+  stamina -= 4
+  choose:
+    "Dig": gold += 20; mood = proud; win rich
+    "Nap": lose late
+"""
+
+SEQUEL = """
+game "Second Light"
+continues "first.gb" after rich: gold, stamina, mood
+hero "Wren"
+bar stamina = 5
+stat gold = 1
+stat mood in calm, proud
+
+stage quay:
+  > {you} is {mood} and {if continued: back | new}: {gold} gold, {stamina} of {full(stamina)}.
+  choose:
+    "Sail": win sailed
+"""
+
+VAULT = """
+game "The Vault"
+stat gold = 5
+
+stage hall:
+  choose:
+    "Read the password" once -> libary
+    "Search the urn" once: gold += d6
+    "Go to the vault" -> vault
+  -> hall
+
+stage libary:
+  > You learn the password.
+  -> corridor
+
+stage corridor:
+  choose:
+    "Go back" -> hall
+    "Go to the vault" -> vault
+
+stage vault:
+  if visited libary: win rich "You say the password."
+  lose shot "You never learned the password."
+"""
+
+
+def sequel_model(folder):
+    (folder / "first.gb").write_text(FIRST_BOOK)
+    (folder / "second.gb").write_text(SEQUEL)
+    return load_playable(folder / "second.gb")
 
 
 @cache

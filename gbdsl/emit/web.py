@@ -11,6 +11,7 @@ from gbdsl.emit.outline import render, template
 from gbdsl.emit.routines import Routines
 from gbdsl.program.core import Program
 from gbdsl.runtime.lines import Phrases
+from gbdsl.wording.direction import book_direction
 
 SOURCES = Path(__file__).parent.parent / "runtime" / "web"
 RUNTIME = (
@@ -26,7 +27,17 @@ RUNTIME = (
     "game.js",
     "strong.js",
 )
-INTERFACE = ("views.js", "setup.js", "sitting.js", "page.js")
+INTERFACE = (
+    "text.js",
+    "sheets.js",
+    "controls.js",
+    "story.js",
+    "playthrough.js",
+    "storage.js",
+    "menu.js",
+    "setup.js",
+    "page.js",
+)
 STYLES = ("page.css", "story.css", "sheets.css")
 SIGNATURES = {b"\x89PNG": "image/png", b"\xff\xd8": "image/jpeg", b"GIF8": "image/gif"}
 
@@ -39,6 +50,7 @@ def web_page(program: Program, words: Mapping[str, str], skill: str | None = Non
         title=program.title,
         byline=program.author and Phrases(program.words)("by", author=program.author),
         language=program.language,
+        direction=book_direction(program.language, program.title),
         words=dict(words),
         style="\n\n".join(map(_source, STYLES)),
         game=_script(routines, skill),

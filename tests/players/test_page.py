@@ -31,7 +31,7 @@ class Reader:
 
     @property
     def transcript(self):
-        return self.page.evaluate("page.sitting.game.transcript")
+        return self.page.evaluate("page.playthrough.game.transcript")
 
 
 @pytest.fixture
