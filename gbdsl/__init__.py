@@ -22,6 +22,7 @@ if TYPE_CHECKING:
         load_game,
         simulate_game,
         sweep_odds,
+        tune_game,
     )
 
 __all__ = [
@@ -38,6 +39,7 @@ __all__ = [
     "load_game",
     "simulate_game",
     "sweep_odds",
+    "tune_game",
 ]
 
 if not TYPE_CHECKING:

@@ -27,8 +27,10 @@ def build(
     fonts: Sequence[Path] = (),
     numbers: Path | None = None,
     warn: Callable[[Diagnostic], None] | None = None,
+    strong: bool = False,
+    progress: Callable[[str], None] | None = None,
 ) -> bytes:
-    """Raises GameError."""
+    """With `strong`, a module or a page carries the strong computer player. Raises GameError."""
     if target not in ENDINGS:
         raise ValueError(f"There is no target {target!r}. There are: {', '.join(ENDINGS)}.")
     if target not in ("python", "web"):
@@ -38,16 +40,22 @@ def build(
             model, target, paper=paper, fonts=tuple(fonts), numbers=numbers, warn=warn
         )
 
-    from gbdsl.program import lower
+    from gbdsl.program import lower, settings_for
+
+    program, skill = lower(model), None
+    if strong:
+        from gbdsl.analysis.learn.policies import strong_player
+
+        skill = strong_player(program, settings_for(program, {}), program.start, progress=progress)
 
     if target == "python":
         from gbdsl.emit.python import python_module
 
-        return python_module(lower(model)).encode()
+        return python_module(program, skill).encode()
 
     from gbdsl.emit.web import web_page
 
-    return web_page(lower(model), model.phrases("web")).encode()
+    return web_page(program, model.phrases("web"), skill).encode()
 
 
 def output_name(file: str, target: str) -> str:

@@ -14,6 +14,12 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    """What the tests learn stays out of the user's cache, and nothing of that gets in."""
+    os.environ["GBDSL_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
 @pytest.fixture(scope="module")
 def browser():
     """Not for the whole session: while Playwright runs, no other event loop can."""

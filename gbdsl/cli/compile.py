@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from gbdsl.check import load
-from gbdsl.cli.common import outside_option, set_option, show
+from gbdsl.cli.common import outside_option, progress, set_option, show
 from gbdsl.cli.destination import files_of, names_a_file, output_option, write_output
 from gbdsl.diagnostics import Diagnostic, GameError
 from gbdsl.targets import ENDINGS, build, numbers_file, output_name
@@ -56,6 +56,11 @@ def _checked_paper(_: click.Context, __: click.Parameter, name: str) -> str:
     type=click.Path(exists=True, path_type=Path),
     help="A font file for the PDF. May be given many times.",
 )
+@click.option(
+    "--strong",
+    is_flag=True,
+    help="Learn the game, and put a strong computer player into the module or the web page.",
+)
 @outside_option
 def command(
     files: tuple[str, ...],
@@ -64,6 +69,7 @@ def command(
     settings: dict[str, str],
     paper: str,
     fonts: tuple[Path, ...],
+    strong: bool,
     allow_outside: bool,
 ) -> None:
     """Check each FILE, then write it as a Python module, a rulebook, an e-book or a web page."""
@@ -90,14 +96,17 @@ def command(
         told: list[Diagnostic] = []
         for target in targets:
             try:
-                content = build(
-                    model,
-                    target,
-                    paper=paper,
-                    fonts=fonts,
-                    numbers=numbers_file(model),
-                    warn=partial(_show_once, told),
-                )
+                with progress("compile") as tell:
+                    content = build(
+                        model,
+                        target,
+                        paper=paper,
+                        fonts=fonts,
+                        numbers=numbers_file(model),
+                        warn=partial(_show_once, told),
+                        strong=strong,
+                        progress=tell,
+                    )
                 if place := places[file, target]:
                     write_output(place, content, output, [*inputs, *fonts])
                 else:
