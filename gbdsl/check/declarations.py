@@ -295,7 +295,7 @@ class DeclarationChecker(StatementChecker):
             arguments, given, wanted, rule.parameters, strict=True
         ):
             place = f"`{parameter.written}`, as it is used elsewhere,"
-            self.require(argument, kind, replace(first, loose=first.kind is Kind.NAMED), place)
+            self.require(argument, kind, first._replace(loose=first.kind is Kind.NAMED), place)
             if kind.kind is first.kind is Kind.GROUP and not gear.same_sort(self, kind, first):
                 message = f"`{parameter.written}` is given monsters in one place, items in another."
                 kind = self.mismatch(argument.span, message, "Write a rule for each.")

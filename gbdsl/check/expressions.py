@@ -75,7 +75,7 @@ class ExpressionChecker(Resolver):
         return given
 
     def text(self, text: nodes.Text | None, scope: Scope) -> None:
-        if text and not all(isinstance(part, str) for part in text.parts):
+        if text and (len(text.parts) != 1 or not isinstance(text.parts[0], str)):
             self._parts(text.parts, scope.still("a text"))
 
     def _parts(self, parts: tuple[nodes.TextPart, ...], scope: Scope) -> None:
@@ -125,7 +125,8 @@ class ExpressionChecker(Resolver):
     def expression(self, value: Expr, scope: Scope) -> Type:
         self.model.uses.add(type(value))
         found = self.model.types[id(value)] = self._type(value, scope)
-        self.model.has_item_values |= found is ITEM
+        if found is ITEM:
+            self.model.has_item_values = True
         return found
 
     def _type(self, value: Expr, scope: Scope) -> Type:

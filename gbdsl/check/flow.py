@@ -13,7 +13,7 @@ Key = TypeVar("Key")
 Routine = decl.Stage | decl.Rule | decl.When | decl.Anytime
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Flow:
     """How surely each thing happens, once play has entered, here or in a rule that is used."""
 
@@ -43,7 +43,8 @@ class Flow:
 
 
 def raise_to(reaches: dict[Key, Reach], key: Key, reach: Reach) -> None:
-    reaches[key] = max(reaches.get(key, NEVER), reach)
+    if reaches.setdefault(key, reach) < reach:
+        reaches[key] = reach
 
 
 class FlowTracer:
@@ -87,12 +88,18 @@ class FlowTracer:
     def _statement(self, it: nodes.Statement, at: Reach) -> Reach:
         if self.misplaced and self._is_misplaced(it):
             return self._call(None, at)
-        for rule in self.ways.asked_by(it):
-            self._call(rule, min(at, MAYBE))
-        undisturbed = self._standing(it, at) if self.has_standing else SURELY
-        at = min(at, undisturbed)
+        if self.model.has_answers:
+            for rule in self.ways.asked_by(it):
+                self._call(rule, min(at, MAYBE))
+        undisturbed = SURELY
+        if self.has_standing:
+            undisturbed = self._standing(it, at)
+            at = min(at, undisturbed)
 
         ways = self.ways.of(it)
+        if len(ways) == 1 and ways[0].node is it and ways[0].taken is undisturbed is SURELY:
+            # Most statements have one way through, and nothing more to check.
+            return self._follow(ways[0], at)
         if isinstance(it, nodes.Choose):
             self._check_offers(it, ways, at)
         elif not ways:
@@ -122,11 +129,6 @@ class FlowTracer:
         return MAYBE if blocks and isinstance(blocks[0], decl.When) else SURELY
 
     def _any_of(self, ways: list[Way], at: Reach) -> Reach:
-        if len(ways) == 1:
-            taken = ways[0].taken
-            through = self._follow(ways[0], min(at, taken)) if taken else NEVER
-            return through if taken >= MAYBE and through is SURELY else min(taken, through)
-
         followed, loose_end = [], None
         for way in ways:
             if way.taken is NEVER:
@@ -146,7 +148,11 @@ class FlowTracer:
 
     def _follow(self, way: Way, at: Reach) -> Reach:
         flow = self.flow
-        through = self._call(way.rule, at) if way.rule else self._block(way.body, at)
+        through = SURELY
+        if way.rule:
+            through = self._call(way.rule, at)
+        elif way.body:
+            through = self._block(way.body, at)
         match way.then:
             case "on":
                 return through

@@ -37,8 +37,11 @@ def check_graph(model: Model, supports: Supports, rules: list[decl.Rule]) -> Non
 
     graph = {key: _ways_out(flow) for key, flow in stages.items()}
     reached = dict.fromkeys(stages, NEVER)
-    for level in (WITH_OTHER_OPTIONS, MAYBE, SURELY):
-        reached.update(dict.fromkeys(_reachable(graph, [model.start], level), level))
+    found = {model.start}
+    for level in (SURELY, MAYBE, WITH_OTHER_OPTIONS):
+        if len(found) < len(stages) or level is SURELY:
+            found = _reachable(graph, found, level)
+            reached.update({key: level for key in found if reached[key] is NEVER})
 
     entered = {id(model.stages[key]): reach for key, reach in reached.items()}
     routines: list[Routine] = [*model.stages.values(), *standing, *reversed(rules)]
@@ -60,7 +63,7 @@ def _include_standing(flow: Flow, flows: dict[int, Flow]) -> None:
 
 
 def _ways_out(flow: Flow) -> dict[str, Reach]:
-    ways = dict(flow.jumps)
+    ways = dict(flow.jumps) if flow.visits else flow.jumps
     for reach, visit in flow.visits:
         raise_to(ways, visit.stage.key, reach)
     return ways

@@ -14,7 +14,9 @@ from gbdsl.check.names import collect_names
 from gbdsl.check.sequels import check_sequel
 from gbdsl.check.support import Supports
 from gbdsl.check.tables import check_tables
+from gbdsl.check.translation import translate_library
 from gbdsl.check.unused import check_unused
+from gbdsl.check.worded import check_worded
 from gbdsl.depth import deep_stack
 from gbdsl.diagnostics import GameError, in_order
 from gbdsl.runtime.values import fold, fold_stage
@@ -84,6 +86,7 @@ def _checked(
 ) -> Model:
     model = Model(source, list(source.diagnostics))
     if source.complete:
+        translate_library(source)
         collect_names(model)
         if start and fold_stage(start.strip()) in model.stages:
             model.start = fold_stage(start.strip())
@@ -117,4 +120,5 @@ def _check(
         check_graph(model, supports, checker.finished)
     if model.sound:
         check_unused(model)
+        check_worded(model)
         warn_of_unguarded(model, supports)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
-from typing import Literal, TypeVar
+from typing import Literal, NamedTuple, TypeVar, cast
 
 from gbdsl import wording
 from gbdsl.diagnostics import Diagnostic, Span
@@ -42,8 +42,7 @@ VALUE_KINDS: dict[Kind, ValueKind] = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Type:
+class Type(NamedTuple):
     kind: Kind
     # The named values that it may take, the monsters that it may be, or the one group that it is.
     values: tuple[str, ...] = ()
@@ -87,7 +86,7 @@ Symbol = decl.Named | decl.NamedValue | decl.MonsterStat | Local | Builtin
 Declared = TypeVar("Declared", bound=decl.Declaration)
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Model:
     """Only a model without errors that stop play may be lowered or printed.
 
@@ -207,7 +206,14 @@ class Model:
         return [name.key for name in self.continues.endings] or wins
 
     def declared(self, kind: type[Declared]) -> list[Declared]:
-        return [each for each in self.source.declarations if isinstance(each, kind)]
+        return cast(list[Declared], self._by_kind.get(kind, []))
+
+    @cached_property
+    def _by_kind(self) -> dict[type, list[decl.Declaration]]:
+        found: dict[type, list[decl.Declaration]] = {}
+        for each in self.source.declarations:
+            found.setdefault(type(each), []).append(each)
+        return found
 
     def members_of(self, group: decl.Group) -> list[decl.Stat | decl.Monster]:
         """All things, or all monsters."""
@@ -233,7 +239,7 @@ class Model:
 
     def after(self, routine: tree.Node) -> nodes.Block:
         """What runs when the rule ends or returns."""
-        return self._hooked(routine, "after")
+        return self._hooked(routine, "after") if self.hooks else ()
 
     def _hooked(self, routine: tree.Node, moment: str) -> nodes.Block:
         hooks = self.hooks.get(id(routine), ())

@@ -36,7 +36,7 @@ FIXES = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Scope:
     # The stage or declaration that this is part of.
     within: decl.Declaration

@@ -26,6 +26,7 @@ from gbdsl.syntax import nodes, tree
 from gbdsl.syntax.nodes import Expr
 
 MOST_BEST_OF = 20
+LETS = (nodes.Let, nodes.LetSorted)
 
 
 class StatementChecker(ExpressionChecker):
@@ -42,18 +43,19 @@ class StatementChecker(ExpressionChecker):
         """Checks its cards, if this is its first use."""
 
     def block(self, body: nodes.Block | None, scope: Scope) -> None:
-        if body and any(isinstance(each, nodes.Let | nodes.LetSorted) for each in body):
-            scope = scope.inner()
+        outer = scope
         for statement in body or ():
+            if scope is outer and isinstance(statement, LETS):
+                scope = outer.inner()
             self.model.uses.add(type(statement))
             self._statement(statement, scope)
 
     def _statement(self, it: nodes.Statement, scope: Scope) -> None:
         match it:
-            case nodes.Prose() | nodes.Say():
-                self.text(it.text, scope)
             case nodes.GoTo():
                 self.stage(it.stage)
+            case nodes.Prose() | nodes.Say():
+                self.text(it.text, scope)
             case nodes.Choose():
                 choices.check_choose(self, it, scope)
             case nodes.Assign():

@@ -59,10 +59,10 @@ class Ways:
         """Play takes one of these. For a rule that is not there, there is none."""
         model = self.model
         match it:
-            case nodes.Prose() | nodes.Assign() | nodes.Say() | nodes.Picture():
-                return [Way(SURELY, it)]
             case nodes.GoTo():
-                return [Way(SURELY, it, then="stage", stage=it.stage.key)]
+                return [Way(SURELY, it, (), "stage", None, it.stage.key)]
+            case nodes.Assign() | nodes.Prose() | nodes.Say() | nodes.Picture():
+                return [Way(SURELY, it)]
             case nodes.Choose():
                 ways = [Way(self._offered(each), each, each.body) for each in it.options]
                 return ways + self._skipping(it)

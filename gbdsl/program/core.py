@@ -25,7 +25,7 @@ def part(cls: type[T]) -> type[T]:
     # Only the type checker holds these frozen: each method that `dataclass` writes is compiled at
     # every start, and so is a docstring worked out if there is none.
     cls.__doc__ = cls.__doc__ or cls.__name__
-    return dataclass(slots=True, eq=False, repr=False)(cls)
+    return dataclass(eq=False, repr=False)(cls)
 
 
 @part
@@ -511,14 +511,11 @@ class Program:
 
 
 def blocks_of(statement: Statement) -> list[Block]:
-    match statement:
-        case If(branches, otherwise):
-            return [*(body for _, body in branches), otherwise]
-        case Table(rows=rows):
-            return [row.body for row in rows]
-        case Loop(body=body):
-            return [body]
-    return []
+    if isinstance(statement, If):
+        return [*(body for _, body in statement.branches), statement.otherwise]
+    if isinstance(statement, Table):
+        return [row.body for row in statement.rows]
+    return [statement.body] if isinstance(statement, Loop) else []
 
 
 def walk(block: Block) -> Iterator[Statement]:

@@ -11,7 +11,8 @@ from gbdsl.program.writer import Frame, Undo, Writer
 
 def jump(w: Writer, stage: str) -> None:
     w.has_left = True
-    take_back(w, 0)
+    if w.undo:
+        take_back(w, 0)
     w.emit(core.GoTo(stage))
 
 

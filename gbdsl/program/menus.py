@@ -1,6 +1,7 @@
 """From options to offers, and from the offer that was picked to its option's block."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from gbdsl.program import core
 from gbdsl.program import formulas as f
@@ -14,8 +15,7 @@ from gbdsl.syntax import declarations as decl
 from gbdsl.syntax import nodes
 
 
-@dataclass(slots=True)
-class Entry:
+class Entry(NamedTuple):
     """A run of offers that lead to one block: an option, or one member of its group."""
 
     option: nodes.Option
@@ -29,12 +29,11 @@ class Entry:
         return self.first + len(self.targets) - 1
 
 
-@dataclass(slots=True)
-class Menu:
+class Menu(NamedTuple):
     # The routine whose name goes into those of its `once` and `cooldown` variables.
     saved_as: str
     title: str
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[Entry]
 
     @property
     def size(self) -> int:
@@ -45,7 +44,7 @@ def menu_of(
     w: Writer, it: nodes.Choose, saved_as: str, title: str, lows: dict[int, Expr] | None = None
 ) -> Menu:
     """`lows` may fix where the numbers of an option start, by the option's `id`."""
-    menu = Menu(saved_as, title)
+    menu = Menu(saved_as, title, [])
     for option in it.options:
         among = option.among
         if among is None:
@@ -179,8 +178,8 @@ def run_picked(w: Writer, menu: Menu, choice: Expr) -> None:
                 turns = f.at_least(value(w, option.cooldown), 0)
                 w.assign(_cooling(w, menu, option), f.binary("+", turns, 1, option.span))
             w.block(option.body)
-        sign: core.Operator = "==" if entry.first == entry.last else "<="
-        bodies.append((f.binary(sign, choice, entry.last), tuple(body)))
+        sign: core.Operator = "==" if len(entry.targets) == 1 else "<="
+        bodies.append((core.Binary(sign, choice, Constant(entry.last)), tuple(body)))
     w.dispatch(bodies)
 
 

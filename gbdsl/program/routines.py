@@ -6,7 +6,7 @@ None of that is kept in variables. A block is lowered again for each setting tha
 difference to it, so no routine ever calls itself.
 """
 
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from gbdsl.diagnostics import GameError, Span, error
 from gbdsl.program import core
@@ -19,8 +19,7 @@ MOST_VERSIONS = 600
 Shape = tuple[tuple[Variable, bool], ...]
 
 
-@dataclass
-class Version:
+class Version(NamedTuple):
     name: str
     # The standing blocks that its lowering asked about, and which of those were silenced.
     consulted: set[int]
@@ -94,4 +93,4 @@ def _handed_over(w: Writer, undo: Undo) -> Undo:
     variable = undo.slot.read.variable
     seat = Read(w.owner_parameter()) if undo.slot.read.seat else None
     value = Read(w.result("earlier", variable.kind))
-    return replace(undo, slot=replace(undo.slot, read=Read(variable, seat)), value=value)
+    return undo._replace(slot=undo.slot._replace(read=Read(variable, seat)), value=value)

@@ -1,7 +1,6 @@
 """The variables that outlive a stage, and who is playing."""
 
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from gbdsl.check.constants import constant
 from gbdsl.check.model import VALUE_KINDS, Builtin, Model
@@ -13,8 +12,7 @@ from gbdsl.syntax import declarations as decl
 from gbdsl.syntax import nodes, tree
 
 
-@dataclass(frozen=True)
-class Slot:
+class Slot(NamedTuple):
     """Something that can be assigned to."""
 
     read: Read
@@ -24,8 +22,7 @@ class Slot:
     monster: str = ""
 
 
-@dataclass(frozen=True)
-class Timer:
+class Timer(NamedTuple):
     """For `= … for N turns`: how many turns are left, and the value to come back to."""
 
     slot: Slot
@@ -33,16 +30,14 @@ class Timer:
     earlier: Variable | None
 
 
-@dataclass(frozen=True)
-class Boost:
+class Boost(NamedTuple):
     """For `+= … for N turns`: what is to be added after one more turn, after two, and so on."""
 
     slot: Slot
     due: list[Variable]
 
 
-@dataclass(frozen=True)
-class Visit:
+class Visit(NamedTuple):
     # Of the core stage that holds the rest of the stage that makes it.
     name: str
     node: nodes.Visit

@@ -43,10 +43,10 @@ def block(w: Writer, body: nodes.Block | None) -> None:
 
 def statement(w: Writer, it: nodes.Statement) -> None:
     match it:
-        case nodes.Prose() | nodes.Say():
-            say(w, it.text)
         case nodes.GoTo():
             leaving.jump(w, it.stage.key)
+        case nodes.Prose() | nodes.Say():
+            say(w, it.text)
         case nodes.Choose():
             choices.choose(w, it)
         case nodes.Assign():

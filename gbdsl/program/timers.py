@@ -1,6 +1,5 @@
 """Changes that last for some turns, and options that cool down."""
 
-from dataclasses import replace
 from itertools import pairwise
 
 from gbdsl.check.changes import MOST_TURNS
@@ -74,7 +73,7 @@ def _end_turn(w: Writer, site: Span) -> list[Variable]:
         return Read(variable, w.you if variable.scope == "player" else None)
 
     def my(slot: Slot) -> Slot:
-        return replace(slot, read=mine(slot.read.variable))
+        return slot._replace(read=mine(slot.read.variable))
 
     for cooldown in w.state.cooldowns:
         w.assign(mine(cooldown), f.at_least(f.binary("-", mine(cooldown), 1), 0))

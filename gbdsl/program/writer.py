@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Literal, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from gbdsl.diagnostics import Span
 from gbdsl.program import core
@@ -30,8 +29,7 @@ Fixed = decl.Monster | decl.Group | Constant | tuple[decl.Stat, ...]
 Manner = Literal["", "pick", "several", "secretly"]
 
 
-@dataclass(frozen=True)
-class Callee:
+class Callee(NamedTuple):
     """A block that becomes a core routine."""
 
     name: str
@@ -46,8 +44,7 @@ class Callee:
     monster: str = ""
 
 
-@dataclass(frozen=True)
-class Watches:
+class Watches(NamedTuple):
     """What must be looked at again after a change, each with all that it reads."""
 
     bounds: list[tuple[decl.Stat | decl.Hand, set[Source]]]
@@ -56,8 +53,7 @@ class Watches:
     whens: list[tuple[decl.When, set[Source]]]
 
 
-@dataclass(frozen=True)
-class Undo:
+class Undo(NamedTuple):
     """How to take back a change of a `with`: by adding `value`, or by storing it."""
 
     slot: Slot
@@ -96,7 +92,7 @@ class Lowering(Protocol):
         """The name of a routine that only reads and answers, and so is the same everywhere."""
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Frame:
     """A loop, table or contest that `stop` or `reroll` can name."""
 
@@ -112,7 +108,23 @@ class Frame:
     result: Variable | None = None
 
 
-@dataclass
+class Apart:
+    """Entered for every block, which is too often for a `contextmanager`."""
+
+    __slots__ = ("outer", "writer")
+
+    def __init__(self, writer: Writer) -> None:
+        self.writer = writer
+
+    def __enter__(self) -> list[core.Statement]:
+        self.outer, self.writer.out = self.writer.out, []
+        return self.writer.out
+
+    def __exit__(self, *_: object) -> None:
+        self.writer.out = self.outer
+
+
+@dataclass(eq=False, repr=False)
 class Writer:
     lowering: Lowering
     name: str
@@ -127,7 +139,7 @@ class Writer:
     acting: list[Expr] = field(default_factory=list)
     loops: list[Frame] = field(default_factory=list)
     tables: list[Frame] = field(default_factory=list)
-    counts: Counter[str] = field(default_factory=Counter)
+    counts: dict[str, int] = field(default_factory=dict)
     # The locals that are written just once.
     steady: set[Variable] = field(default_factory=set)
 
@@ -152,7 +164,7 @@ class Writer:
         self.out += statements
 
     def count(self, what: str) -> int:
-        self.counts[what] += 1
+        self.counts[what] = self.counts.get(what, 0) + 1
         return self.counts[what]
 
     def block(self, body: nodes.Block | None) -> None:
@@ -167,12 +179,9 @@ class Writer:
         self.consulted.add(id(block))
         return id(block) in self.silenced
 
-    @contextmanager
-    def apart(self) -> Iterator[list[core.Statement]]:
+    def apart(self) -> Apart:
         """What is emitted meanwhile goes in the list, not in the routine."""
-        outer, self.out = self.out, []
-        yield self.out
-        self.out = outer
+        return Apart(self)
 
     def nested(self, body: nodes.Block | None) -> core.Block:
         with self.apart() as inner:
@@ -305,6 +314,7 @@ def leaves(block: list[core.Statement] | core.Block) -> bool:
     """Whether play plainly never runs off its end."""
     if not block:
         return False
-    if isinstance(block[-1], core.If | core.Table):
-        return all(leaves(inner) for inner in core.blocks_of(block[-1]))
-    return isinstance(block[-1], LEAVES)
+    last = block[-1]
+    if isinstance(last, LEAVES):
+        return True
+    return isinstance(last, (core.If, core.Table)) and all(map(leaves, core.blocks_of(last)))
