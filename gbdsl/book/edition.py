@@ -49,6 +49,8 @@ class Edition:
     once: dict[int, tuple[str, str]] = field(default_factory=dict)
     # The monsters whose line stands in some section.
     shown_monsters: set[str] = field(default_factory=set)
+    # The `id` of each rule that is printed as a price list where it is used.
+    price_lists: set[int] = field(default_factory=set)
     # By `id`: the rules that printed text links to.
     linked: dict[int, decl.Rule] = field(default_factory=dict)
 

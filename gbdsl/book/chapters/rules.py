@@ -53,15 +53,15 @@ def _whole(steps: list[Step], voice: Voice) -> list[Block]:
 def _anytime(anytime: decl.Anytime, edition: Edition) -> Section:
     model, words = edition.model, edition.words
     voice = voice_for(edition, anchor_of(anytime), anytime)
-    times = []
-    for routine in edition.survey.routines:
-        if any(each is anytime for each in model.not_during.get(id(routine), ())):
-            if isinstance(routine, decl.Stage):
-                times.append(
-                    words("in_section", section=names.stage_reference(routine.name.key, voice))
-                )
-            elif isinstance(routine, decl.Rule):
-                times.append(words("during_rule", rule=names.reference(routine, voice)))
+    barred = [
+        routine
+        for routine in edition.survey.routines
+        if any(each is anytime for each in model.not_during.get(id(routine), ()))
+    ]
+    stages = [names.stage_reference(s.name.key, voice) for s in barred if isinstance(s, decl.Stage)]
+    rules = [names.reference(each, voice) for each in barred if isinstance(each, decl.Rule)]
+    times = [words("in_section", section=words.listed("or", stages))] if stages else []
+    times += [words("during_rule", rule=words.listed("or", rules))] if rules else []
 
     intro = words("anytime_intro")
     if times:
@@ -80,12 +80,13 @@ def named(edition: Edition) -> tuple[Chapter, Chapter]:
         id(deck): _deck(deck, voice_for(edition, anchor_of(deck), deck))
         for deck in model.declared(decl.Deck)
     }
+    # A rule may prove to be a price list only once the rule that uses it has been worded.
     for key, rule in edition.survey.rules.items():
-        if edition.placing.has_a_heading(rule):
+        if edition.placing.has_a_heading(rule) and key not in edition.price_lists:
             edition.linked[key] = rule
-    while waiting := [rule for key, rule in edition.linked.items() if key not in worded]:
-        for rule in waiting:
-            worded[id(rule)] = _rule(rule, voice_for(edition, anchor_of(rule), rule))
+        while waiting := [each for each in edition.linked.values() if id(each) not in worded]:
+            for each in waiting:
+                worded[id(each)] = _rule(each, voice_for(edition, anchor_of(each), each))
 
     listed = [each for each in model.source.declarations if id(each) in worded]
     moves = [worded[id(each)] for each in listed if choices.is_menu_of_moves(each)]
@@ -109,9 +110,10 @@ def _rule(rule: decl.Rule, voice: Voice) -> Section:
     is_unclear = any(
         node in rule.parameters and model.type_of(node).kind in NOTED_KINDS for node in shown
     )
-    if rule.reads and is_unclear:
-        order = marks.lowered(calls.phrase(rule.reads, voice).removesuffix("."))
-        found.insert(0, Paragraph(words.lead(words("when_told", order=order)), "lead"))
+    order = calls.phrase(rule.reads, voice).removesuffix(".") if rule.reads and is_unclear else ""
+    if voice.grammar.starts_with_verb(order):
+        lead = words.lead(words("when_told", order=marks.lowered(order)))
+        found.insert(0, Paragraph(lead, "lead"))
     return _section(rule, found or [Paragraph(words.sentence(words("nothing")))], voice)
 
 

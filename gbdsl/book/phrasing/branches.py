@@ -17,6 +17,7 @@ from gbdsl.book.phrasing.steps import (
 from gbdsl.book.phrasing.sums import spelled_out
 from gbdsl.book.phrasing.voice import Voice
 from gbdsl.check.model import Kind, Local
+from gbdsl.syntax import declarations as decl
 from gbdsl.syntax import nodes, tree
 
 
@@ -95,7 +96,8 @@ def leaves_reader_wondering(statement: nodes.Statement, voice: Voice) -> bool:
 def _asked(expr: nodes.Expr, voice: Voice, holds: bool) -> tuple[list[Step], str]:
     """What to roll or follow first, and then the condition."""
     bare, answer = without_not(expr, holds)
-    if call := calls.call_in(bare, voice):
+    call = calls.call_in(bare, voice)
+    if call and not calls.is_a_question(call, answer, voice):
         return [Cue(calls.order(call, voice))], calls.outcome(call, answer, voice)
     if isinstance(bare, nodes.Comparison) and (bare.operator == "==") == answer:
         call = calls.call_in(bare.left, voice)
@@ -114,6 +116,13 @@ def answer(statement: nodes.Return, voice: Voice) -> list[Step]:
         return [Clause(words("return"))]
     if calls.own_outcome(True, voice):
         voice.explain("outcomes")
+        call = calls.call_in(value, voice)
+        if (
+            call
+            and isinstance(voice.routine, decl.Rule)
+            and call.rule.outcomes == voice.routine.outcomes
+        ):
+            return [Clause(calls.order(call, voice))]
         return _verdict(value, voice)
 
     voice.explain("answers")

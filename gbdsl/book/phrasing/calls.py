@@ -1,12 +1,13 @@
 """The use of a rule: the order to carry it out, and the words for how it turned out."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple, assert_never
 
 from gbdsl.book import marks
 from gbdsl.book.edition import anchor_of
 from gbdsl.book.phrasing import names
-from gbdsl.book.phrasing.expressions import amount, dice_in, use_of, with_arguments
+from gbdsl.book.phrasing.expressions import AnyDice, amount, dice_in, use_of, with_arguments
 from gbdsl.book.phrasing.voice import Voice
 from gbdsl.book.placing import printed
 from gbdsl.syntax import declarations as decl
@@ -14,6 +15,8 @@ from gbdsl.syntax import nodes, tree
 
 # What a rule gives back: true or false, a named value, or nothing.
 Answer = bool | tree.Node | None
+# The statements that change nothing.
+Looking = nodes.If | nodes.Each | nodes.Let | nodes.Return | nodes.Say
 
 
 class Call(NamedTuple):
@@ -72,9 +75,12 @@ def _only_checks(rule: decl.Rule, voice: Voice) -> bool:
 def _linked(reading: str, call: Call, voice: Voice) -> str:
     rule = call.rule
     voice.edition.linked[id(rule)] = rule
-    shown = tree.walk(rule.reads) if rule.reads else ()
-    told = {node.key for node in shown if isinstance(node, nodes.Name)}
+    told = _shown_in([rule.reads] if rule.reads else [])
     return with_arguments(marks.link(anchor_of(rule), marks.em(reading)), *call, voice, told)
+
+
+def _shown_in(texts: Sequence[tree.Node]) -> set[str]:
+    return {node.key for node in tree.walk(*texts) if isinstance(node, nodes.Name)}
 
 
 def _inside(call: Call, voice: Voice) -> Voice:
@@ -140,9 +146,23 @@ def _outcome(rule: decl.Rule, answer: Answer) -> decl.Outcome | None:
     return next((each for each in rule.outcomes if each.name == answer), None)
 
 
+def is_a_question(call: Call, answer: Answer, voice: Voice) -> bool:
+    """Whether the rule only looks at how things stand, so that its outcome says it all."""
+    survey = voice.edition.survey
+    inside = list(tree.walk(*survey.body(call.rule)))
+    acts = [node for node in inside if isinstance(node, nodes.Statement | AnyDice)]
+    only_looks = all(isinstance(node, Looking) for node in acts)
+    return has_outcome(call.rule, answer) and only_looks and not any(map(survey.called_by, inside))
+
+
 def turns_out(call: Call, answer: bool | nodes.Expr, voice: Voice, holds: bool = True) -> str:
     """For the midst of a condition: "you are lucky when you test your Luck"."""
     words = voice.words
+    if is_a_question(call, answer, voice):
+        voice.edition.linked[id(call.rule)] = call.rule
+        text = marks.link(anchor_of(call.rule), outcome(call, answer, voice))
+        text = with_arguments(text, *call, voice, _shown_in(call.rule.outcomes))
+        return text if holds else words("outcome_not", outcome=text)
     voice.explain("asking")
     if not has_outcome(call.rule, answer):
         return words("answers" if answer else "answers_not", rule=use_of(*call, voice))

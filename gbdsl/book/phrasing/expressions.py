@@ -75,6 +75,8 @@ def fixed(expr: nodes.Expr, voice: Voice) -> int | None:
             return int(number) if number.isdecimal() else None
         case nodes.Field(owner=owner) if voice.model.type_of(owner).kind is Kind.ITEM:
             if isinstance(thing := names.declared(owner, voice), decl.Stat):
+                if voice.model.symbol_at(expr) is Builtin.COUNTED:
+                    return names.is_counted(thing, voice.model)
                 value = voice.model.property_of(thing, expr.name.key)
                 return constant(voice.model, value) if value else 0
         case nodes.Arithmetic(operator=operator):
@@ -89,8 +91,9 @@ def _property(expr: nodes.Field, voice: Voice) -> str:
     if (value := fixed(expr, voice)) is not None:
         return figure(value, expr, voice)
     voice.explain("properties")
-    name = marks.capitalised(expr.name.written.replace("_", " "))
-    return voice.words("owned_by", who=amount(expr.owner, voice), thing=name)
+    owner, name = amount(expr.owner, voice), expr.name.written.replace("_", " ")
+    is_brief = isinstance(names.declared(expr.owner, voice), Local)
+    return voice.words("owned" if is_brief else "owned_by", who=owner, thing=name)
 
 
 def own_number(voice: Voice) -> str:

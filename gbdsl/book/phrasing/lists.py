@@ -150,18 +150,22 @@ def _ware(option: nodes.Option, voice: Voice) -> Ware | None:
     if lines and isinstance(jump := lines[-1][0], nodes.GoTo):
         then, lines = jump.stage.key, lines[:-1]
     changes = [change for line in lines if (change := _change(*line))]
-    if len(changes) != 2 or len(lines) != 2 or changes[0][1] * changes[1][1] >= 0:
+    if len(changes) != 2 or len(lines) != 2 or changes[0][1] * changes[1][1] > 0:
         return None
 
     # Money may be a counted item too. It is then the one that the label gives a price in.
     (thing, count), (money, paid) = sorted(
         changes, key=lambda each: _is_money(each[0], option, voice)
     )
-    if thing.word != "item" or not voice.words.has_any("trade_words", option.label.plain):
+    if (
+        thing.word != "item"
+        or not count
+        or not voice.words.has_any("trade_words", option.label.plain)
+    ):
         return None
-    buying = paid < 0
+    buying = count > 0
     needed = (money, -paid) if buying else (thing, -count)
-    tests = _all_of(option.condition)
+    tests = _all_of(option.condition, voice)
     rest = [test for test in tests if not _asks_for_enough(test, *needed, voice)]
     if len(rest) == len(tests):
         return None
@@ -194,9 +198,15 @@ def _change(statement: nodes.Statement, voice: Voice) -> tuple[decl.Stat, int] |
     return stat, count if is_gain else -count
 
 
-def _all_of(test: nodes.Expr) -> list[nodes.Expr]:
-    if isinstance(test, nodes.Logic) and test.operator == "and":
-        return _all_of(test.left) + _all_of(test.right)
+def _all_of(test: nodes.Expr, voice: Voice) -> list[nodes.Expr]:
+    """What must all hold, without what the book can settle for this ware."""
+    if not isinstance(test, nodes.Logic):
+        return [] if fixed(test, voice) else [test]
+    if test.operator == "and":
+        return _all_of(test.left, voice) + _all_of(test.right, voice)
+    for one, other in ((test.left, test.right), (test.right, test.left)):
+        if (holds := fixed(one, voice)) is not None:
+            return [] if holds else _all_of(other, voice)
     return [test]
 
 

@@ -8,6 +8,7 @@ from gbdsl.book.phrasing.expressions import (
     amount,
     counted_things,
     dice_in,
+    fixed,
     is_roll,
     note_options,
     roll,
@@ -61,7 +62,7 @@ def _times(count: nodes.Expr, voice: Voice) -> str:
 
 def _things(count: nodes.Expr, voice: Voice) -> str | None:
     symbol = voice.model.symbol_at(count)
-    if isinstance(symbol, Local) and symbol.name.key not in voice.given:
+    if isinstance(symbol, Local) and symbol.word == "let":
         name = names.local(symbol, voice)
         return voice.owned(names.you(voice), name) if voice.words.is_plural(name) else None
     return amount(count, voice) if counted_things(count, voice) else None
@@ -100,6 +101,8 @@ def _choosing(
 ) -> list[Step]:
     """A loop that puts one choice again and again."""
     words = voice.words
+    if prices := _shop(test, choice, voice):
+        return prices
     if test is not None and (rounds := _with_a_way_out(test, choice, voice, write)):
         return rounds
 
@@ -118,6 +121,32 @@ def _choosing(
         key = "may_do_any" if is_free else "choose_again"
         steps.append(Opening(words(key + suffix, condition=when), Items(items)))
     return steps
+
+
+def shop(body: nodes.Block, voice: Voice) -> list[Step]:
+    """A price list, if that is all that this block comes to."""
+    match printed(body):
+        case [nodes.While(condition=test) as loop]:
+            match printed(loop.body):
+                case [nodes.Choose() as choice] if choices.is_plain(choice, voice):
+                    return _shop(None if fixed(test, voice) else test, choice, voice)
+    return []
+
+
+def _shop(test: nodes.Expr | None, choice: nodes.Choose, voice: Voice) -> list[Step]:
+    offered = [option for option in choice.options if not _only_stops(option)]
+    # Selling may well stop when there is nothing left to sell.
+    is_idle = isinstance(test, nodes.Has) and all(
+        option.among and option.among.low == test.item and _parts_with(option) for option in offered
+    )
+    if len(offered) == len(choice.options) or not (test is None or is_idle):
+        return []
+    steps, others = lists.prices(offered, voice, repeats=True)
+    return [] if others else steps
+
+
+def _parts_with(option: nodes.Option) -> bool:
+    return any(isinstance(statement, nodes.Drop) for statement in option.body)
 
 
 def _only_stops(option: nodes.Option) -> bool:
@@ -155,7 +184,7 @@ def _loop(head: str, body: list[Step], voice: Voice) -> list[Step]:
 
 
 def each(statement: nodes.Each, voice: Voice, write: Writer) -> list[Step]:
-    name = statement.name.written.replace("_", " ")
+    name = voice.words.definite(statement.name.written.replace("_", " "))
     head = voice.words("for_each_member", name=name, group=amount(statement.group, voice))
     return _loop(head, write(statement.body, voice), voice)
 

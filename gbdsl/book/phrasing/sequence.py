@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from gbdsl.book.phrasing import branches, calls
-from gbdsl.book.phrasing.steps import Clause, Cue, Opening, Sentence, Step, instead
+from gbdsl.book.phrasing.steps import Clause, Opening, Sentence, Step, instead
 from gbdsl.book.phrasing.voice import Voice
 from gbdsl.book.placing import printed
 from gbdsl.syntax import nodes, tree
@@ -32,21 +32,14 @@ def following(
     is_closing = isinstance(statement, Closing)
 
     if head := _how_it_ended(previous, voice):
-        if isinstance(first, Clause | Opening):
-            return _introduced(head, steps, voice)
-        return [
-            Sentence(words.sentence(words("conditional", head=head, text=words("read_on")))),
-            *steps,
-        ]
+        return _introduced(head, steps, voice)
     if isinstance(first, Clause) and _ways_meet(previous, is_closing, voice):
         return [replace(first, text=words("either_way", text=first.text)), *steps[1:]]
     if _leaves_if_true(previous, voice):
         head = branches.other_way(previous, voice)
         if is_closing:
             return instead(head, steps, words)
-        if isinstance(first, Cue | Opening) or (
-            isinstance(first, Clause) and head != words("otherwise")
-        ):
+        if isinstance(first, Clause | Opening) or head != words("otherwise"):
             return _introduced(head, steps, voice)
         return steps
 
@@ -62,9 +55,10 @@ def following(
 
 
 def _introduced(head: str, steps: list[Step], voice: Voice) -> list[Step]:
-    first, *rest = steps
-    assert isinstance(first, Clause | Opening)
-    return [replace(first, text=voice.words("conditional", head=head, text=first.text)), *rest]
+    words, first = voice.words, steps[0]
+    if isinstance(first, Clause | Opening):
+        return [replace(first, text=words("conditional", head=head, text=first.text)), *steps[1:]]
+    return [*instead(head, [Clause(words("read_on"))], words), *steps]
 
 
 def _how_it_ended(statement: nodes.Statement, voice: Voice) -> str | None:

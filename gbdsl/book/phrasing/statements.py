@@ -238,6 +238,8 @@ def _do(statement: nodes.Do, voice: Voice) -> list[Step]:
     edition = voice.edition
     rule = edition.placing.rule_of(statement)
     if not edition.placing.is_in_place(statement):
+        if prices := _as_price_list(rule, statement, voice):
+            return prices
         order = calls.order(calls.Call(rule, statement.arguments), voice)
         if tables := gear.shown_for(rule, statement.arguments, voice):
             return [Opening(order, tables[0]), *tables[1:]]
@@ -247,6 +249,17 @@ def _do(statement: nodes.Do, voice: Voice) -> list[Step]:
     if sentence := edition.placing.sentence_of(rule):
         return worded(sentence, inner, write, refers=edition.survey.call_counts[id(rule)] == 1)
     return write(edition.survey.body(rule), inner)
+
+
+def _as_price_list(rule: decl.Rule, call: nodes.Do, voice: Voice) -> list[Step]:
+    """A shop's rule needs no heading of its own where the list of its wares says it all."""
+    stocks = [names.declared(each, voice) for each in call.arguments]
+    if not stocks or not all(isinstance(each, decl.Group) for each in stocks):
+        return []
+    prices = loops.shop(voice.edition.survey.body(rule), voice.in_place(call))
+    if prices:
+        voice.edition.price_lists.add(id(rule))
+    return prices
 
 
 def _with_deck(key: str, name: nodes.Name, voice: Voice) -> list[Step]:
