@@ -141,7 +141,20 @@ def _changes(old: Printing, before: Section, new: Printing, after: Section) -> l
         # "Choose one:" comes and goes with the number of options.
         told = added if is_collection or any(map(_is_lead, removed)) else lists[1]
         return [part for block in told for part in (entries if _is_list(block) else [block])]
-    return added if is_collection and added else after.blocks
+    if is_collection and added:
+        return added
+
+    # A rule is given whole, but not the story and the tables that stand in it unchanged.
+    found: list[Block] = []
+    gap = Paragraph(new.edition.words("as_before"), "story")
+    for block, following in zip(after.blocks, [*after.blocks[1:], None], strict=True):
+        long = following if _is_lead(block) and following else block
+        is_long = _is_list(long) or isinstance(long, Image) or _has_style(long, "story")
+        if not is_long or block in added or long in added:
+            found.append(block)
+        elif found[-1:] != [gap]:
+            found.append(gap)
+    return found
 
 
 def _is_list(block: Block) -> bool:
@@ -149,7 +162,11 @@ def _is_list(block: Block) -> bool:
 
 
 def _is_lead(block: Block) -> bool:
-    return isinstance(block, Paragraph) and block.style == "lead"
+    return _has_style(block, "lead")
+
+
+def _has_style(block: Block, style: str) -> bool:
+    return isinstance(block, Paragraph) and block.style == style
 
 
 def _entries(old: Printing, before: Block, new: Printing, after: Block) -> list[Block] | None:

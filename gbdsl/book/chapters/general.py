@@ -12,7 +12,7 @@ from gbdsl.syntax import declarations as decl
 
 # Each paragraph, with the topics that it explains if the game has them.
 PARAGRAPHS = {
-    "sections": ("start", "sentences", "visits", "first_visits", "visits_away"),
+    "sections": ("start", "reading", "sentences", "visits", "first_visits", "visits_away"),
     "puzzles": ("turn_to", "letters", "hidden_jumps"),
     "turns": ("you", "foe_of_two", "foe_of_many", "passing"),
     "roles": ("roles",),
@@ -122,6 +122,7 @@ def _topics_of_the_game(edition: Edition) -> set[str]:
     has_monsters = bool(model.declared(decl.Monster))
     applies = {
         "start": True,
+        "reading": True,
         "standing": bool(model.whens or model.anytimes),
         "hidden_jumps": bool(model.hidden_jumps),
         "hidden_alone": has_hidden and not is_shared,

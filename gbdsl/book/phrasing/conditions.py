@@ -5,6 +5,7 @@ from gbdsl.book.edition import Edition, anchor_of
 from gbdsl.book.phrasing import calls, expressions, names
 from gbdsl.book.phrasing.voice import Person, Voice
 from gbdsl.book.survey import Routine
+from gbdsl.check.constants import constant
 from gbdsl.check.model import Builtin, Kind, Local
 from gbdsl.syntax import declarations as decl
 from gbdsl.syntax import nodes
@@ -234,11 +235,14 @@ def _comparison(operator: str, left: nodes.Expr, right: nodes.Expr, voice: Voice
     if is_one and symbols[0] in (Builtin.TEAMS_LEFT, Builtin.PLAYERS_LEFT):
         return words(_key("one_team" if symbols[0] is Builtin.TEAMS_LEFT else "one_player", equal))
 
-    if isinstance(right, nodes.Number) and (having := _having(left, operator, right.value, voice)):
+    is_number = model.type_of(right).kind is Kind.NUMBER
+    count = constant(model, voice.resolved(right)[0]) if is_number else None
+    if count is not None and (having := _having(left, operator, count, voice)):
+        expressions.note_options(right, voice)
         return having
 
     value = _compared(right, voice)
-    if operator in ("<=", ">=") and isinstance(right, nodes.Number):
+    if operator in ("<=", ">=") and count is not None:
         value = words("or_less" if operator == "<=" else "or_more", number=value)
         operator = "=="
     return words(COMPARISONS[operator], left=_compared(left, voice), right=value)

@@ -7,6 +7,7 @@ from gbdsl.book.phrasing.expressions import (
     amount,
     fixed,
     is_roll,
+    limited,
     quantity,
     roll,
     rolled_first,
@@ -92,11 +93,29 @@ def _change(statement: nodes.Assign, voice: Voice) -> list[Step]:
     is_unbounded = isinstance(symbol, decl.Stat) and symbol.low is None and symbol.word != "item"
     if statement.operator == "-=" and is_unbounded:
         voice.explain("below_zero")
+    if key == "set" and (step := _within_a_limit(target, value, voice)):
+        return [step]
     count = fixed(value, voice)
     stat = _points_of(target, voice) if kind is Kind.NUMBER else None
     if stat and key != "set" and count is not None and count > 0:
         return [_gain_or_loss(names.owner_of(target, voice), stat, count, key == "add", voice)]
     return [Order(with_value(key, value, voice, place=place))]
+
+
+def _within_a_limit(
+    target: nodes.Name | nodes.Field, value: nodes.Expr, voice: Voice
+) -> Step | None:
+    """`hp = max(1, hp - 6)` is a loss that leaves at least 1."""
+    extreme = voice.model.symbol_at(value)
+    if not isinstance(value, nodes.Call) or extreme not in (Builtin.MIN, Builtin.MAX):
+        return None
+    match limited(value.arguments, voice):
+        case (nodes.Arithmetic(operator="+" | "-") as change, limit) if change.left == target:
+            key = "add" if change.operator == "+" else "subtract"
+            text = with_value(key, change.right, voice, place=names.place(target, voice))
+            but = "leave_at_least" if extreme is Builtin.MAX else "leave_at_most"
+            return Clause(voice.words(but, text=text, bound=amount(limit, voice)))
+    return None
 
 
 def _points_of(target: nodes.Name | nodes.Field, voice: Voice) -> decl.Stat | None:

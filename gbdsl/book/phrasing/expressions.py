@@ -168,7 +168,7 @@ def roll(expr: nodes.Expr, voice: Voice, alone: bool = True) -> str:
     if isinstance(expr, nodes.SizedDice):
         voice.explain("any_die")
         count = _count(expr, voice)
-        key = "die_of" if count == 1 else "dice_of"
+        key = "die_of" if count == 1 else "some_dice_of" if isinstance(count, int) else "dice_of"
         return voice.words(key, count=count, sides=operand(expr.sides, voice))
     if isinstance(expr, nodes.Dice):
         return dice(expr.die, _count(expr, voice), voice, alone)
@@ -362,7 +362,9 @@ def call(name: nodes.Name, arguments: tuple[nodes.Expr, ...], voice: Voice) -> s
             return words("unsigned", number=operand(value, voice))
         case Builtin() as extreme, _ if limit := limited(arguments, voice):
             text, bound = (amount(each, voice) for each in limit)
-            return words("remark", text=text, remark=words(f"but_{extreme.value}", bound=bound))
+            but = words(f"but_{extreme.value}", bound=bound)
+            is_sum = isinstance(limit[0], nodes.Arithmetic)
+            return words("remark", text=text, remark=words("in_all", text=but) if is_sum else but)
         case Builtin() as extreme, _:
             listed = words.listed("and", [operand(each, voice) for each in arguments])
             if len(arguments) == 1:

@@ -32,12 +32,17 @@ def _turn(key: str, voice: Voice) -> str:
 
 
 def _opens_the_game(stage: decl.Stage, voice: Voice) -> bool:
-    """Whether the reader is here only before any turn has passed."""
-    survey, key = voice.edition.survey, stage.name.key
-    jumps = (node for routine in survey.routines for node in survey.inside(routine))
-    return key == voice.model.start and not any(
-        isinstance(node, nodes.GoTo) and node.stage.key == key for node in jumps
-    )
+    """Whether no turn can have passed yet: nothing up to here passes one, or is come back to."""
+    survey, order = voice.edition.survey, list(voice.edition.numbers)
+    opening = order[: order.index(stage.name.key) + 1]
+    for routine in survey.routines:
+        is_early = isinstance(routine, decl.Stage) and routine.name.key in opening
+        for node in survey.inside(routine):
+            if is_early and isinstance(node, nodes.Pass):
+                return False
+            if not is_early and isinstance(node, nodes.GoTo) and node.stage.key in opening:
+                return False
+    return True
 
 
 def visit(statement: nodes.Visit, voice: Voice) -> list[Step]:

@@ -140,6 +140,8 @@ def place(expr: nodes.Name | nodes.Field, voice: Voice) -> str:
             return words.definite(model.label(symbol))
         case decl.Stat() if tie := bond(symbol, voice):
             return voice.about(owner_of(expr, voice), "bonded_one", bond=tie)
+        case decl.Stat(word="item", shared=False):
+            return voice.owned(owner_of(expr, voice), plural(symbol, voice))
         case decl.Stat(shared=True):
             return words.definite(title(symbol, model))
         case decl.Value() | decl.ValueBy() | decl.Bands():

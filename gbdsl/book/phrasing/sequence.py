@@ -43,15 +43,18 @@ def following(
             return _introduced(head, steps, voice)
         return steps
 
-    is_after_rules = not isinstance(previous, nodes.Prose | nodes.Picture | nodes.Riddle)
-    if (
-        is_closing
-        and is_after_rules
-        and isinstance(first, Clause)
-        and not isinstance(before, Clause)
+    is_story = isinstance(previous, nodes.Prose | nodes.Picture)
+    if not is_closing or is_story or not isinstance(first, Clause) or isinstance(before, Clause):
+        return steps
+    if isinstance(statement, nodes.GoTo | nodes.GoBack):
+        key = "then"
+    elif not isinstance(previous, nodes.Choose) and any(
+        isinstance(n, Leaving) for n in tree.walk(previous)
     ):
-        return [Sentence(words.sentence(words("then", text=first.text))), *steps[1:]]
-    return steps
+        key = "failing_that"
+    else:
+        return steps
+    return [Sentence(words.sentence(words(key, text=first.text))), *steps[1:]]
 
 
 def _introduced(head: str, steps: list[Step], voice: Voice) -> list[Step]:
