@@ -90,6 +90,13 @@ class Grammar:
         lowered = self.in_sentence(clause)
         return lowered if lowered != clause else None
 
+    def as_statement(self, clause: str) -> str:
+        """From the word order that follows "if": "du Glück hast" gives "du hast Glück"."""
+        subject, *rest = clause.split(" ")
+        if rest and subject in self.words.word_list("verb_last_after"):
+            return " ".join([subject, rest[-1], *rest[:-1]])
+        return self.words("outcome_is", outcome=clause)
+
     def as_wish(self, label: str) -> str | None:
         """An option's label, if it can follow "you may" or "if you wish to"."""
         plain = marks.plain(label)

@@ -36,6 +36,15 @@ class Words:
         """The phrase `key` between each two items."""
         return self(key, first="", last="").join(items)
 
+    def before(self, key: str, text: str, /, **values: object) -> str:
+        """A phrase that leads into `text`. It has a twin for when that is an instruction."""
+        is_order = self.starts_with_any("verbs", text)
+        return self(f"{key}_order" if is_order else key, text=text, **values)
+
+    def conditional(self, head: str, text: str) -> str:
+        is_clause = self.has_any("clause_words", marks.plain(head))
+        return self.before("conditional" if is_clause else "adverbial", text, head=head)
+
     def filling(self, key: str, text: str) -> str | None:
         """What was put into a phrase with one placeholder, if the text is that phrase."""
         pieces = self._pieces[key]

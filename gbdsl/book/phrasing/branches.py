@@ -145,7 +145,7 @@ def _verdict(test: nodes.Expr, voice: Voice) -> list[Step]:
     words = voice.words
     steps, when = _asked(test, voice, holds=True)
     yes, no = (calls.own_outcome(each, voice) or "" for each in (True, False))
-    otherwise = words("conditional", head=words("otherwise"), text=no)
+    otherwise = words.conditional(words("otherwise"), no)
     steps += under(words("if", condition=when), [Clause(yes)], words)
     return [*steps, Alternative(words.sentence(otherwise))]
 

@@ -132,7 +132,7 @@ def outcome(call: Call, answer: Answer, voice: Voice) -> str:
 def own_outcome(answer: Answer, voice: Voice) -> str | None:
     """The name that the rule being worded has for this answer, as a statement."""
     found = _outcome(voice.routine, answer) if isinstance(voice.routine, decl.Rule) else None
-    return voice.words("outcome_is", outcome=phrase(found.text, voice)) if found else None
+    return voice.grammar.as_statement(phrase(found.text, voice)) if found else None
 
 
 def _outcome(rule: decl.Rule, answer: Answer) -> decl.Outcome | None:

@@ -121,11 +121,7 @@ def contest(statement: nodes.Contest, voice: Voice, write: Writer) -> list[Step]
     tied = write(statement.tie, replace(voice, reroll="reroll_contest" if is_unclear else "reroll"))
     if [type(each) for each in printed(statement.tie)] == [nodes.Reroll]:
         steps.append(
-            Sentence(
-                words.sentence(
-                    words("conditional", head=words("contest_tied"), text=words("reroll"))
-                )
-            )
+            Sentence(words.sentence(words.conditional(words("contest_tied"), words("reroll"))))
         )
         return steps + _won(statement.winner, voice, write, is_sure=True)
     outcomes = [

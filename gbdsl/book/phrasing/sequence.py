@@ -34,7 +34,7 @@ def following(
     if head := _how_it_ended(previous, voice):
         return _introduced(head, steps, voice)
     if isinstance(first, Clause) and _ways_meet(previous, is_closing, voice):
-        return [replace(first, text=words("either_way", text=first.text)), *steps[1:]]
+        return [replace(first, text=words.before("either_way", first.text)), *steps[1:]]
     if _leaves_if_true(previous, voice):
         head = branches.other_way(previous, voice)
         if is_closing:
@@ -54,13 +54,13 @@ def following(
         key = "failing_that"
     else:
         return steps
-    return [Sentence(words.sentence(words(key, text=first.text))), *steps[1:]]
+    return [Sentence(words.sentence(words.before(key, first.text))), *steps[1:]]
 
 
 def _introduced(head: str, steps: list[Step], voice: Voice) -> list[Step]:
     words, first = voice.words, steps[0]
     if isinstance(first, Clause | Opening):
-        return [replace(first, text=words("conditional", head=head, text=first.text)), *steps[1:]]
+        return [replace(first, text=words.conditional(head, first.text)), *steps[1:]]
     return [*instead(head, [Clause(words("read_on"))], words), *steps]
 
 

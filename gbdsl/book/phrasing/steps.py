@@ -118,18 +118,18 @@ def under(head: str, steps: list[Step], words: Words) -> list[Step]:
     """Steps that happen only as `head` says: in its sentence, in its paragraph, or indented."""
     clause = one_clause(steps, words)
     if clause is not None:
-        return [Conditional(words.sentence(words("conditional", head=head, text=clause)))]
+        return [Conditional(words.sentence(words.conditional(head, clause)))]
 
     last = steps[-1]
     if isinstance(last, Paragraph) and last.style == "story" and len(steps) > 1:
         clause = one_clause(steps[:-1], words)
         if clause is not None and _length(last.text) <= LONGEST_SENTENCE:
-            sentence = words.sentence(words("conditional", head=head, text=clause))
+            sentence = words.sentence(words.conditional(head, clause))
             return [Paragraph(f"{sentence} {marks.em(last.text)}")]
     if isinstance(last, Opening):
         clause = one_clause([*steps[:-1], Clause(last.text)], words)
         if clause is not None:
-            lead = words.lead(words("conditional", head=head, text=clause))
+            lead = words.lead(words.conditional(head, clause))
             return [Paragraph(lead, "lead"), last.block]
     return after_colon(head, steps, words)
 

@@ -134,7 +134,7 @@ def _small_table(
     ]
     clauses = [one_clause(body, words) for body in bodies]
     if None not in clauses:
-        cases = (words("conditional", head=h, text=c) for h, c in zip(heads, clauses, strict=True))
+        cases = (words.conditional(h, c) for h, c in zip(heads, clauses, strict=True))
         text = words("semicolon").join(cases)
         if len(marks.plain(text)) <= LONGEST_CASES:
             return [Conditional(words.sentence(f"{words.lead(opening)} {text}"))]
