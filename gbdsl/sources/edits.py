@@ -11,8 +11,6 @@ from gbdsl.syntax import nodes, tree
 from gbdsl.syntax.dice_words import with_hundred
 
 Routine = decl.Stage | decl.Rule | decl.Anytime
-# The declaration after the edit, and the entry that the edit named, if that was there.
-Edited = tuple[decl.Declaration, decl.Entry | None]
 
 
 def key_of(entry: decl.Entry) -> object:
@@ -32,12 +30,12 @@ def key_of(entry: decl.Entry) -> object:
             assert_never(entry)
 
 
-def edited(old: decl.Declaration, change: decl.Change, edit: decl.Edit) -> Edited:
+def edited(old: decl.Declaration, change: decl.Change, edit: decl.Edit) -> decl.Declaration:
     """Raises GameError."""
     match old:
         case decl.Stage() | decl.Rule() | decl.Anytime():
             if isinstance(edit.entry, decl.TableDice):
-                return _with_other_dice(old, edit.entry), None
+                return _with_other_dice(old, edit.entry)
             return _with_row_or_option(old, edit)
         case decl.Stat(values=[_, *_]) | decl.GameOption(values=[_, *_]):
             return _with_listed(old, "values", "named value", edit)
@@ -51,8 +49,8 @@ def edited(old: decl.Declaration, change: decl.Change, edit: decl.Edit) -> Edite
             return _with_listed(old, "cards", "card", edit)
         case decl.Group():
             members = [decl.NamedValue(name.span, name, None) for name in old.members]
-            members, found = _applied(old, members, "member", edit)
-            return replace(old, members=tuple(each.name for each in members)), found
+            members = _applied(old, members, "member", edit)
+            return replace(old, members=tuple(each.name for each in members))
         case decl.ValueBy():
             return _with_column(old, edit)
     message = f"`{change.name.written}` has no parts that can be changed one by one."
@@ -68,21 +66,19 @@ def _refusal(span: Span, message: str, hint: str, declared: tree.Node) -> GameEr
 # Lists of names, stats and cards
 
 
-def _with_listed(old: Any, field: str, what: str, edit: decl.Edit) -> Edited:
-    entries, found = _applied(old, list(getattr(old, field)), what, edit)
-    return replace(old, **{field: tuple(entries)}), found
+def _with_listed(old: decl.Named, field: str, what: str, edit: decl.Edit) -> decl.Declaration:
+    entries: Any = {field: tuple(_applied(old, list(getattr(old, field)), what, edit))}
+    return replace(old, **entries)
 
 
-def _applied(
-    old: decl.Named, entries: list[Any], what: str, edit: decl.Edit
-) -> tuple[list[Any], decl.Entry | None]:
+def _applied(old: decl.Named, entries: list[Any], what: str, edit: decl.Edit) -> list[Any]:
     key, name = key_of(edit.entry), old.name.written
     keys = [key_of(each) for each in entries]
     if edit.action == "add":
         if key in keys and key != "":
             hint = "To replace it, write `override` in place of `add`."
             raise _refusal(edit.entry.span, f"`{name}` already has this {what}.", hint, old)
-        return [*entries, edit.entry], None
+        return [*entries, edit.entry]
 
     if key not in keys:
         near = closest(str(key), [str(each) for each in keys])
@@ -93,7 +89,7 @@ def _applied(
     if not others and what != "property":
         hint = "Put an `add` line above this one, or remove the whole declaration."
         raise _refusal(edit.entry.span, f"This leaves `{name}` with no {what} at all.", hint, old)
-    return others, entries[at]
+    return others
 
 
 # Columns
@@ -129,14 +125,14 @@ def by_table(
             raise _refusal(edit.span, message, f"Give one each for {names}.", table)
 
 
-def _with_column(old: decl.ValueBy, edit: decl.Edit) -> Edited:
+def _with_column(old: decl.ValueBy, edit: decl.Edit) -> decl.Declaration:
     columns = [
         decl.Column(name.span, name, (decl.MonsterStat(cell.span, old.name, cell),))
         for name, cell in zip(old.columns, old.cells, strict=True)
     ]
-    columns, found = _applied(old, columns, "column", edit)
+    columns = _applied(old, columns, "column", edit)
     names = tuple(each.name for each in columns)
-    return replace(old, columns=names, cells=tuple(each.cells[0].start for each in columns)), found
+    return replace(old, columns=names, cells=tuple(each.cells[0].start for each in columns))
 
 
 # Tables and choices
@@ -153,7 +149,7 @@ def _with_other_dice(old: Routine, dice: decl.TableDice) -> Routine:
     return _substituted(old, tables[0], replace(tables[0], value=dice.value))
 
 
-def _with_row_or_option(old: Routine, edit: decl.Edit) -> Edited:
+def _with_row_or_option(old: Routine, edit: decl.Edit) -> decl.Declaration:
     edit = _as_meant(old, edit)
     holder, found = _find(old, edit)
     entries: list[Any] = list(_entries(holder))
@@ -165,10 +161,10 @@ def _with_row_or_option(old: Routine, edit: decl.Edit) -> Edited:
         entries[at : at + 1] = [edit.entry] if edit.action == "override" else []
 
     if isinstance(holder, nodes.Choose):
-        return _substituted(old, holder, replace(holder, options=tuple(entries))), found
+        return _substituted(old, holder, replace(holder, options=tuple(entries)))
     rows = with_hundred(holder.value, tuple(entries))
     rows = _in_number_order(rows) if edit.action == "add" else rows
-    return _substituted(old, holder, replace(holder, rows=rows)), found
+    return _substituted(old, holder, replace(holder, rows=rows))
 
 
 def _as_meant(old: Routine, edit: decl.Edit) -> decl.Edit:

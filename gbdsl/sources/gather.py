@@ -47,7 +47,6 @@ class _Gatherer:
         self.extended: set[str] = set()
         # Each `extends` line of the root file, with that game's bases and then the game itself.
         self.root_bases: list[tuple[decl.Use, list[File]]] = []
-        self.first_difference = 0
         # These spare most books a walk over their whole tree.
         self.has_attachments = self.has_dice_words = False
 
@@ -77,7 +76,9 @@ class _Gatherer:
         ]
         if self.has_dice_words:
             self._tell_dice_from_names()
-        self._compare_with_base()
+        merged.changes = self.declarations.replacements
+        if self.root_bases:
+            self._find_base()
         for file in self.files.values():
             merged.files[file.name] = file.real
             if file.borrowed:
@@ -86,27 +87,17 @@ class _Gatherer:
         self._attach()
         return merged
 
-    def _compare_with_base(self) -> None:
-        merged, differences = self.merged, self.declarations.differences
-        merged.changes = self.declarations.replacements
-        if merged.base_title is None or not self.root_bases:
-            return
-        merged.differences = [
-            each
-            for each in differences[self.first_difference :]
-            if not isinstance(each.declaration, decl.Heading | decl.Expectation)
-        ]
+    def _find_base(self) -> None:
+        merged = self.merged
         use, lineage = self.root_bases[0]
         common = [file for file in lineage if all(file in each for _, each in self.root_bases)]
         base = (common or lineage)[-1]
         merged.gather_base = partial(gather, base, replace(self.reader, bytes_read=0))
 
         title = self.declarations.get(("line", "game"))
-        if title and title.span.file in self.extended and merged.whole:
-            message = (
-                f"This variant has no title of its own, so it passes for “{merged.base_title}”."
-            )
-            hint = f'Name it with a line such as `game "{merged.base_title}: House Rules"`.'
+        if isinstance(title, decl.Heading) and title.span.file in self.extended and merged.whole:
+            message = f"This variant has no title of its own, so it passes for “{title.value}”."
+            hint = f'Name it with a line such as `game "{title.value}: House Rules"`.'
             merged.diagnostics.append(warning("missing-title", use.span, message, hint))
 
     def _tell_dice_from_names(self) -> None:
@@ -165,10 +156,6 @@ class _Gatherer:
     def _extend(self, use: decl.Use, file: File) -> str | None:
         first_stage = self._use(use, file)
         self.extended |= self.below[file.name]
-        title = self.declarations.get(("line", "game"))
-        if len(self.open) == 1 and self.merged.base_title is None:
-            self.merged.base_title = title.value if isinstance(title, decl.Heading) else None
-            self.first_difference = len(self.declarations.differences)
         return first_stage
 
     def _use(self, use: decl.Use, by: File) -> str | None:

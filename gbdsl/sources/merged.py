@@ -4,24 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
 
 from gbdsl.diagnostics import Diagnostic, Span
 from gbdsl.syntax import declarations as decl
-from gbdsl.syntax import nodes
-
-
-@dataclass(frozen=True)
-class Difference:
-    """One thing that a variant does to its base.
-
-    With an `entry`, the action concerns that one row or option of `declaration`.
-    """
-
-    action: Literal["add", "override", "remove"]
-    declaration: decl.Declaration
-    entry: nodes.Row | nodes.Option | None = None
-    replaced: decl.Declaration | nodes.Row | nodes.Option | None = None
 
 
 @dataclass(frozen=True)
@@ -45,9 +30,6 @@ class Merged:
     declarations: list[decl.Declaration] = field(default_factory=list)
     # The stage that play starts at if no `start` line says otherwise.
     first_stage: str | None = None
-    # The title of the first game that the file extends, and all that differs from that game.
-    base_title: str | None = None
-    differences: list[Difference] = field(default_factory=list)
     # Every override, removal and edit, by whichever file, in the order in which they were made.
     changes: list[Replacement] = field(default_factory=list)
     # For each file's name, all the files that it extends or includes, at any remove.

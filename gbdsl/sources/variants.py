@@ -8,7 +8,7 @@ from typing import NamedTuple, cast
 from gbdsl.diagnostics import Diagnostic, GameError, Span, error
 from gbdsl.diagnostics.phrases import closest
 from gbdsl.sources import edits
-from gbdsl.sources.merged import Difference, Replacement
+from gbdsl.sources.merged import Replacement
 from gbdsl.syntax import declarations as decl
 from gbdsl.syntax import nodes, tree
 
@@ -88,7 +88,6 @@ class Declarations:
         # A file that is read later may still settle them.
         self.clashes: list[Clash] = []
         self.replacements: list[Replacement] = []
-        self.differences: list[Difference] = []
 
     def get(self, identity: Identity) -> decl.Declaration | None:
         return self.all[self.places[identity]] if identity in self.places else None
@@ -104,7 +103,6 @@ class Declarations:
         elif identity:
             self.duplicates.setdefault(identity, []).append(len(self.all))
         self.all.append(declared)
-        self.differences.append(Difference("add", declared))
 
     def put(self, identity: Identity, declared: decl.Declaration | None) -> None:
         self.all[self.places[identity]] = declared
@@ -132,7 +130,6 @@ class Declarations:
         new = _with_what_stays(new, old)
         self._replace(identity, new, span)
         self.places.setdefault(identity_of(new) or identity, self.places[identity])
-        self.differences.append(Difference("override", new, replaced=old))
 
     def remove(self, remove: decl.Remove) -> None:
         identity, file = (_space_of(remove.word), remove.name.key), remove.span.file
@@ -140,11 +137,10 @@ class Declarations:
         if self.get(identity) is None and any(each.span.file != file for each in rivals):
             # Two variants that both do without it agree.
             return
-        old = self._existing(identity, remove.word, remove.name.span, "remove")
+        self._existing(identity, remove.word, remove.name.span, "remove")
         if self._claim(identity, Change(None, remove.span)):
             return
         self._replace(identity, None, remove.span)
-        self.differences.append(Difference("remove", old))
         for at, each in enumerate(self.all):
             if each and _leans_on(each, identity) and self.builds_on(file, each.span.file):
                 self.all[at] = None
@@ -166,7 +162,7 @@ class Declarations:
         unsettled = len(self.clashes)
         self._claim(identity, claim)
         try:
-            new, found = edits.edited(old, change, edit)
+            new = edits.edited(old, change, edit)
         except GameError:
             if len(self.clashes) == unsettled:
                 raise
@@ -174,15 +170,8 @@ class Declarations:
             if edit.action == "remove":
                 return
             edit = replace(edit, action="override" if edit.action == "add" else "add")
-            new, found = edits.edited(old, change, edit)
+            new = edits.edited(old, change, edit)
         self._replace(identity, new, edit.span)
-
-        entry = found if edit.action == "remove" else edit.entry
-        if isinstance(entry, nodes.Row | nodes.Option):
-            was = cast(nodes.Row | nodes.Option, found) if edit.action == "override" else None
-            self.differences.append(Difference(edit.action, new, entry, was))
-        else:
-            self.differences.append(Difference("override", new, replaced=old))
 
     def send_through(self, stage: decl.Stage) -> None:
         """Make the jumps between two stages go to the stage that is declared between them."""
@@ -212,7 +201,6 @@ class Declarations:
             place = ((old.span, "declared here"),)
             raise GameError(error("bad-variant", source.span, message, hint, related=place))
         self._replace(("stage", last), new, stage.span)
-        self.differences.append(Difference("override", new, replaced=old))
 
     def _existing(self, identity: Identity, word: str, span: Span, verb: str) -> decl.Declaration:
         space, name = identity
@@ -247,7 +235,10 @@ class Declarations:
         rivals = self._rivals(identity, change)
         self.changes.setdefault(identity, []).append(change)
         self._settle(identity, change)
-        self.clashes += [Clash(identity, other, change) for other in rivals[:1]]
+        for other in rivals[:1]:
+            # Front matter changes no rule, so there the variant that is read last has its way.
+            if identity[0] != "about" or other.span.file == change.span.file:
+                self.clashes.append(Clash(identity, other, change))
         return bool(rivals)
 
     def _rivals(self, identity: Identity, change: Change) -> list[Change]:

@@ -16,14 +16,14 @@ from gbdsl.syntax import nodes, tree
 from gbdsl.syntax.layout import split_lines
 
 MOST_NAMES = 30
-ADVICE = "## To use an example below, take away the `# ` in front of its lines."
+ADVICE = "## To use an example below, take away the # in front of each of its lines."
 
 
 def variant_starter(base: Model, file: Path, title: str) -> str:
     """The text for `file`, a variant of `base`."""
     parts = [f"extends {_reference(base, file)}\n{headings(title)}", _contents(base), ADVICE]
     for purpose, lines in _examples(base):
-        parts.append("\n".join([f"## {purpose}", *(f"# {line}" for line in lines)]))
+        parts.append("\n".join([f"## {purpose}", *(f"#{line}" for line in lines)]))
     return "\n\n".join(parts) + "\n"
 
 

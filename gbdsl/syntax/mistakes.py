@@ -297,8 +297,13 @@ def unasked_block(
     if rule in LINE_SHAPES and re.match(LINE_SHAPES[rule], first_child.text.lower()):
         message = f"This {rule} is indented further than the {rule} above it."
         return _syntax(first_child, message, "Line it up with the line above.")
-    is_declaration = first_child.text.lower().partition(" ")[0] in DECLARATION_FORMS
-    if ":" in accepted and not (rule == "declaration" and is_declaration):
+    word = first_child.text.lower().partition(" ")[0]
+    opens_block = tokens[0].key in ("change", "stage", "rule", "before", "after", "when")
+    if rule == "declaration" and word in DECLARATION_FORMS and not opens_block:
+        line, start, _ = first_child
+        message = "A declaration starts at the left margin, but this one is indented."
+        return _syntax(Span(line, 0, start), message, "Take away the spaces in front of it.", "")
+    if ":" in accepted:
         line, _, end = tokens[-1].span
         return _missing_colon(Span(line, end, end))
     if len(tokens) > 2 and tokens[-2].key == "->":

@@ -27,7 +27,7 @@ def test_a_variant_works_as_it_is_and_with_its_examples_switched_on(tmp_path, na
     file = tmp_path / "mine.gb"
     base = load_playable(name)
     text = variant_starter(base, file, "Mine")
-    switched_on = re.sub(r"(?m)^# ", "", text)
+    switched_on = re.sub(r"(?m)^#", "", text)
 
     assert format_source(text) == text
     as_it_is = load_playable(file, buffers={file: text}).source
@@ -41,7 +41,7 @@ def test_a_variant_works_as_it_is_and_with_its_examples_switched_on(tmp_path, na
 def test_a_variant_lists_its_base_and_changes_a_move(tmp_path):
     text = variant_starter(load_playable("ring_fight"), tmp_path / "mine.gb", "Mine")
 
-    for words in ["menus: getting_up,", " damage_roll,", "stages: bell,", "#   override !punch"]:
+    for words in ["menus: getting_up,", " damage_roll,", "stages: bell,", "#  override !punch"]:
         assert words in text
 
 
@@ -50,7 +50,7 @@ def test_a_variant_of_ones_own_game_may_have_any_file_name(tmp_path):
     run_gbdsl("new", '{a} "b" *c*.gb', "--extends", "rules/base.gb", cwd=tmp_path)
 
     model = load_playable(tmp_path / '{a} "b" *c*.gb')
-    assert (model.title, model.source.base_title) == ('{a} "b" *c*', "Base")
+    assert model.title == '{a} "b" *c*' and model.source.base.file.endswith("base.gb")
 
     run = run_gbdsl("new", "elsewhere/mine.gb", "--extends", "rules/base.gb", cwd=tmp_path)
     assert run.returncode == 1 and "rules/mine.gb" in run.stderr

@@ -189,6 +189,11 @@ def test_a_name_that_both_variants_declare_is_settled_by_an_override(merge):
     ]
 
 
+def test_of_two_variants_that_replace_one_about_text_the_last_wins(merge):
+    merged = merge('override about "Story": > One.', 'override about "Story": > Two.', "")
+    assert has(merged, 'about "Story": > Two.')
+
+
 def test_two_variants_may_remove_the_same_thing(merge):
     assert merge("remove item bow", "remove item bow", "").diagnostics == []
 

@@ -148,6 +148,7 @@ def test_wrapped_prose_joins_as_its_script_does(above, below, joined):
         ('menu m:\n  "Open" -> a\n    "Go back" -> b', "Line it up"),
         ('menu m:\n  "Open"\n    "Go back"', "Line it up"),
         ("table t = d2:\n  1 -> a\n    2 -> b", "Line it up"),
+        ('game "T"\n override option hp = 3', "spaces in front"),
         ("stage a: draw weather", "`draw from weather`"),
         ('deck d:\n  2 "Rain"', "how many cards"),
         ("stage a:\n  for crab in crabs: pass", "`each crab in crabs:`"),

@@ -76,7 +76,7 @@ def test_rows_moves_and_options_are_changed_one_by_one(write):
     assert game.ending == "right"
 
     model = load(path)
-    assert (model.title, model.source.base_title, model.expectations) == ("Mine", "Base", [])
+    assert (model.title, model.expectations) == ("Mine", [])
 
 
 def test_an_override_keeps_the_label(write):
