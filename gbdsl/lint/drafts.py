@@ -43,10 +43,14 @@ def leading_anywhere(model: Model, draft: core.Program) -> core.Program:
     body = core.Choose(pick, offers, model.span), core.Table(core.Read(pick), rows, model.span)
 
     stages = {
-        name: each if name in model.stages else replace(each, body=(core.GoTo(ANYWHERE),))
+        name: replace(each, body=(core.GoTo(ANYWHERE),)) if _is_stand_in(each) else each
         for name, each in draft.stages.items()
     }
     return replace(draft, stages=stages | {ANYWHERE: core.Routine(ANYWHERE, (), body, model.span)})
+
+
+def _is_stand_in(stage: core.Routine) -> bool:
+    return any(isinstance(each, core.End) and each.ending == ANYWHERE for each in stage.body)
 
 
 def _may_not_answer(rule: core.Routine) -> bool:

@@ -3,10 +3,11 @@
 import math
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import cached_property
 from typing import NamedTuple
 
-from gbdsl.analysis.questions.goals import Question, Verdict, Won
 from gbdsl.analysis.results import Odds, Outcomes, Policy, Sample
+from gbdsl.analysis.search.goals import Question, Verdict, Won
 from gbdsl.analysis.simulate import simulate
 from gbdsl.analysis.solve.odds import exact_odds
 from gbdsl.analysis.teams import teams_of
@@ -15,6 +16,7 @@ from gbdsl.lint.case import Case, undecided
 from gbdsl.syntax import declarations as decl
 
 GAMES = 50_000
+FIRST_GAMES = 8_000
 # A few games show whether play tends to run on to the step limit, which is slow.
 TRIAL_GAMES = 20
 FEW_GAMES = 400
@@ -36,6 +38,8 @@ class Expectations:
         self.case = case
         # With stages missing, the odds mean nothing yet.
         self.expected = case.model.expectations if case.model.sound else []
+        # A sequel's odds are those of a fresh start.
+        self._game = case.program, case.settings, case.start
         self._odds: dict[Policy, Outcomes | GameError] = {}
 
     def questions(self) -> list[Question]:
@@ -81,6 +85,9 @@ class Expectations:
         if self.case.inquiry.verdict(self._question(it)) is Verdict.PROVED:
             return self._by_reach(it) if least > 0 or it.high is None else (Verdict.PROVED, None)
 
+        if not it.best and self._clearly_holds(it, least, most):
+            return Verdict.SHOWN, None
+
         odds = self._odds_for("best" if it.best else "random")
         if isinstance(odds, GameError):
             return _without_odds(it, odds.diagnostics[0])
@@ -113,15 +120,36 @@ class Expectations:
                 self._odds[policy] = refusal
         return self._odds[policy]
 
+    def _clearly_holds(self, it: decl.Expectation, least: float, most: float) -> bool:
+        """Most expectations hold with room to spare, and a small sample shows it."""
+        if self.case.inquiry.is_complete or self._first_sample is None:
+            return False
+        chance = _chance_of(it, self._first_sample)
+        return chance.likely > 0 and least <= chance.low and chance.high <= most
+
+    @cached_property
+    def _first_sample(self) -> Sample | None:
+        try:
+            return self._sample(FIRST_GAMES)
+        except GameError:
+            return None
+
     def _work_out(self, policy: Policy) -> Outcomes:
         inquiry = self.case.inquiry
-        game = inquiry.program, inquiry.settings, inquiry.start
-        if inquiry.is_complete or policy == "best":
+        try:
             return exact_odds(
-                *game, policy=policy, max_states=inquiry.max_states, progress=inquiry.progress
+                *self._game, policy=policy, max_states=inquiry.max_states, progress=inquiry.progress
             )
-        games = FEW_GAMES if simulate(*game, games=TRIAL_GAMES, seed=SEED).cut_off else GAMES
-        return simulate(*game, games=games, seed=SEED, progress=inquiry.progress)
+        except GameError as refusal:
+            if policy == "best" or refusal.diagnostics[0].code != "too-large":
+                raise
+        return self._sample(GAMES)
+
+    def _sample(self, games: int) -> Sample:
+        inquiry = self.case.inquiry
+        if simulate(*self._game, games=TRIAL_GAMES, seed=SEED).cut_off:
+            games = FEW_GAMES
+        return simulate(*self._game, games=games, seed=SEED, progress=inquiry.progress)
 
 
 def _failed(it: decl.Expectation, message: str, hint: str = HINT) -> Diagnostic:

@@ -8,7 +8,8 @@ from dataclasses import replace
 from functools import cached_property
 
 from gbdsl.analysis.ir.blocks import Fault
-from gbdsl.analysis.questions.goals import Question, Trap, Verdict
+from gbdsl.analysis.prove.traps import Trap
+from gbdsl.analysis.search.goals import Question, Verdict
 from gbdsl.check.graph import dead_end, traps
 from gbdsl.check.model import Kind
 from gbdsl.check.results import Results
@@ -16,11 +17,15 @@ from gbdsl.check.tables import gap
 from gbdsl.diagnostics import Diagnostic, Span, error
 from gbdsl.diagnostics.phrases import listed
 from gbdsl.lint.case import Case, undecided
+from gbdsl.lint.sequels import ELSEWHERE
 from gbdsl.program import core
 from gbdsl.syntax import declarations as decl
 from gbdsl.syntax import nodes, tree
 
 MOST_WAYS_OUT = 2
+# The playthroughs of a long book's many faults add up to the square of its length. After this
+# many steps, a fault that is certain without one gets none.
+MOST_STEPS_TOLD = 70_000
 
 # For each play error: what play may do, and what to do about it.
 WORDS = {
@@ -47,6 +52,26 @@ WORDS = {
         "roll {value} dice here, and the limit is 1,000",
         "Cap the count with `min`.",
     ),
+    "too-many-faces": (
+        "roll a die with {value} sides here, and a die has from 1 to a million",
+        "Keep the number of sides within that, with `min` and `max`.",
+    ),
+    "too-many-numbers": (
+        "offer {value} numbers here, and the limit is 1,000",
+        "Cap the range with `min`.",
+    ),
+    "too-many-turns": (
+        "make this last for {value} turns, and the game cannot count so many",
+        "Cap the number of turns with `min`.",
+    ),
+    "no-visit": (
+        "get to this `go back` with no visit to go back from",
+        "Come here only by `visit`, or leave by a jump.",
+    ),
+    "repeated-visit": (
+        "make this visit again before it has gone back from it",
+        "End each way on from the visited stage with `go back`, or jump there instead.",
+    ),
 }
 
 
@@ -60,15 +85,14 @@ class Faults:
         self.model = case.model
         self.inquiry = case.inquiry
         self.static = {(each.code, each.span): each for each in case.model.diagnostics}
+        self._steps_told = 0
 
     def questions(self) -> list[Question]:
         return [frozenset([fault]) for fault in self.inquiry.faults if self._is_asked(fault)]
 
     def _is_asked(self, fault: Fault) -> bool:
-        """Any counter overflows in the end, and the menu of `carry` is empty only with no load."""
-        carry = self.model.setup.get("carry")
-        is_room = carry is not None and fault == Fault("no-choice", carry.span)
-        return fault in self.inquiry.shown or not (fault.code == "overflow" or is_room)
+        """Any counter overflows in the end."""
+        return fault.site != ELSEWHERE and (fault in self.inquiry.shown or fault.code != "overflow")
 
     def diagnostics(self) -> Iterator[Diagnostic]:
         """In place of all the static ones."""
@@ -90,12 +114,14 @@ class Faults:
         certain = static if static and static.certain else None
 
         if verdict is Verdict.SHOWN:
+            if certain and self._steps_told > MOST_STEPS_TOLD:
+                self.case.tally[verdict] += 1
+                return certain
             playthrough = self.inquiry.witness(question).playthrough()
+            self._steps_told += len(playthrough.steps)
             if played := self.case.replayer.to_fault(playthrough, fault):
                 self.case.tally[verdict] += 1
-                return self.case.witnessed(
-                    certain or self._error(fault, static), playthrough, played
-                )
+                return self.case.witnessed(certain or self._error(fault, static), played)
             verdict = Verdict.UNDECIDED
 
         self.case.tally[verdict] += 1
@@ -111,7 +137,7 @@ class Faults:
             return dead_end(written, loose_end)
 
         value = self.inquiry.shown[fault].value
-        values = self.inquiry.fault_values.get(fault, set()) | (
+        values = self.inquiry.shown.fault_values.get(fault, set()) | (
             {value} if value is not None else set()
         )
         if self._is_named(written, fault.site):
@@ -148,7 +174,8 @@ class Faults:
         }
 
     def _traps(self) -> Iterator[Diagnostic]:
-        found, doubts = self.inquiry.traps()
+        found, unsure = self.inquiry.traps()
+        doubts = [own for stages in unsure if (own := self._own(stages)) or not stages]
         told: set[Span] = set()
         for trap in found:
             faults = [each for each in self._trap_errors(trap) if each.span not in told]
@@ -157,9 +184,9 @@ class Faults:
             if played := self.case.replayer.into_trap(trap):
                 self.case.tally[Verdict.SHOWN] += 1
                 told.update(each.span for each in faults)
-                yield from (self.case.witnessed(each, trap.playthrough, played) for each in faults)
+                yield from (self.case.witnessed(each, played) for each in faults)
             else:
-                doubts.append(trap.stages)
+                doubts.append(self._own(trap.stages))
         if not told and not doubts:
             self.case.tally[Verdict.PROVED] += 1
 
@@ -183,9 +210,15 @@ class Faults:
             if each.code == "trap" and each.certain and is_open:
                 yield each
 
+    def _own(self, stages: frozenset[str]) -> frozenset[str]:
+        """As the author knows them, and without those of an earlier book."""
+        written = self.case.survey.written_stage
+        return frozenset(written(name) for name in stages if name in self.case.program.stages)
+
     def _trap_errors(self, trap: Trap) -> list[Diagnostic]:
-        keys = [key for key in self.model.stages if key in trap.stages]
-        errors = traps(self.model, keys)
+        own = self._own(trap.stages)
+        keys = [key for key in self.model.stages if key in own]
+        errors = traps(self.model, keys) if keys else []
         if not (exits := self._ways_out(keys)):
             return errors
         hint = "By then the test on the way out can never pass. Widen it, or add another way out."

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from gbdsl.analysis.questions.goals import Verdict
 from gbdsl.analysis.results import Progress
+from gbdsl.analysis.search.goals import Verdict
 from gbdsl.check.model import Model
 from gbdsl.lint.case import Case, options_of
 from gbdsl.lint.report import MAX_STATES, Replay
@@ -70,7 +70,5 @@ def find_path(
         playthrough = case.inquiry.witness(subject.question).playthrough()
         replay = case.replayer.to_stage if kind == "stage" else case.replayer.to_ending
         if played := replay(playthrough, key):
-            return Way(
-                kind, key, True, told(model, playthrough, played.labels, None), played.replay
-            )
+            return Way(kind, key, True, told(model, case.program, played, None), played.replay)
     return Way(kind, key, None)

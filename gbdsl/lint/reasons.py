@@ -2,18 +2,17 @@
 
 from collections.abc import Iterator
 
-from gbdsl.analysis.questions.goals import Goal, Question, Verdict
-from gbdsl.analysis.questions.inquiry import Inquiry
+from gbdsl.analysis.prove.inquiry import Inquiry
 from gbdsl.analysis.refusals import label_of
-from gbdsl.check.constants import OPERATIONS
+from gbdsl.analysis.search.goals import Goal, Question, Verdict
 from gbdsl.check.model import Model
 from gbdsl.diagnostics.phrases import listed
+from gbdsl.intervals import OPERATIONS, OPPOSITES
 from gbdsl.lint.survey import Picking, Place, Subject, Survey
 from gbdsl.program import core
 from gbdsl.runtime.values import write_value
 
 MIRRORED = {"<": ">", ">": "<", "<=": ">=", ">=": "<=", "==": "==", "!=": "!="}
-NEGATED = {"<": ">=", ">": "<=", "<=": ">", ">=": "<", "==": "!=", "!=": "=="}
 
 
 class Reasons:
@@ -36,7 +35,11 @@ class Reasons:
         return reason or "its condition never holds when play gets here"
 
     def for_stage_or_ending(self, subject: Subject) -> str:
-        places = [place for place in subject.places if place.routine.name != subject.key]
+        places = [
+            place
+            for place in subject.places
+            if subject.key not in (place.routine.name, place.routine.resumes)
+        ]
         if subject.kind == "ending":
             places = subject.places
         if not places:
@@ -53,10 +56,7 @@ class Reasons:
                 else "nothing leads to it"
             )
 
-        goal = subject.key if isinstance(subject.key, str) and not subject.sites else None
-        reasons = [
-            self._against_way(place, goal or next(iter(subject.goals))) for place in open_ways
-        ]
+        reasons = [self._against_way(place) for place in open_ways]
         return listed(list(dict.fromkeys(reasons)), most=2)
 
     def questions_about(self, subject: Subject) -> list[Question]:
@@ -69,10 +69,11 @@ class Reasons:
         return [frozenset([goal]) for goal in dict.fromkeys(goals)]
 
     def stage_names(self, keys: list[str]) -> str:
-        names = [f"`{self.model.stages[key].name.written}`" for key in dict.fromkeys(keys)]
+        written = dict.fromkeys(map(self.survey.written_stage, keys))
+        names = [f"`{self.model.stages[key].name.written}`" for key in written]
         return listed(names, most=4)
 
-    def _against_way(self, place: Place, goal: Goal) -> str:
+    def _against_way(self, place: Place) -> str:
         routine = place.routine
         name = (
             self.stage_names([routine.name])
@@ -89,13 +90,13 @@ class Reasons:
         tests = [guard for guard in place.guards if not isinstance(guard, Picking | core.Row)]
         entry = routine.name if self.survey.is_stage(routine) else None
         parts = [part for test in tests for part in _parts_of(test)]
-        fact = next(filter(None, (self._against(part, entry, goal) for part in parts)), None)
+        fact = next(filter(None, (self._against(part, entry) for part in parts)), None)
         return _because(f"the way to it from {name} is never taken", fact)
 
     def _against_offer(self, picking: Picking) -> str | None:
         parts = list(_parts_of(picking.offer.condition))
         for part in parts:
-            if fact := self._against(part, picking.choose, picking.offer):
+            if fact := self._against(part, picking.choose):
                 return fact
 
         # Whenever play stands at the choice, one of the parts fails.
@@ -104,7 +105,7 @@ class Reasons:
             return f"play never has {listed([str(name) for name in names])} together there"
         return None
 
-    def _against(self, test: core.Expr, place: core.Choose | str | None, goal: Goal) -> str | None:
+    def _against(self, test: core.Expr, place: core.Choose | str | None) -> str | None:
         if isinstance(test, core.Visited) and self.is_never(test.stage):
             return f"play never reaches {self.stage_names([test.stage])}"
         if (compared := _as_comparison(test)) is None:
@@ -121,7 +122,7 @@ class Reasons:
             return fact
         if place is None or (isinstance(place, str) and self._changes_in(variable, place)):
             return None
-        held = self.inquiry.range_at(place, variable, goal)
+        held = self.inquiry.range_at(place, variable)
         if held is None or can_hold(*held):
             return None
 
@@ -137,9 +138,10 @@ class Reasons:
 
     def _never_gained(self, variable: core.Variable, name: str) -> str | None:
         """For what starts at nothing, and is added to only where play never gets."""
-        if variable.kind not in ("truth", "number") or any(
-            given == variable.name for given, _ in self.inquiry.settings.presets
-        ):
+        prequel = self.survey.program.prequel
+        given = [name for name, _ in self.inquiry.settings.presets]
+        given += prequel.carried if prequel else ()
+        if variable.kind not in ("truth", "number") or variable.name in given:
             return None
         gains = [
             routine
@@ -184,7 +186,7 @@ def _as_comparison(test: core.Expr) -> tuple[core.Variable, str, int] | None:
         case core.Read(variable):
             return variable, "!=", 0
         case core.Unary("not", inner) if found := _as_comparison(inner):
-            return found[0], NEGATED[found[1]], found[2]
+            return found[0], OPPOSITES[found[1]], found[2]
         case core.Binary(operator, core.Read(variable), core.Constant(n)) if operator in MIRRORED:
             return variable, operator, n
         case core.Binary(operator, core.Constant(n), core.Read(variable)) if operator in MIRRORED:

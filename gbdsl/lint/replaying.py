@@ -1,28 +1,34 @@
-"""Plays each witness in the real player. One that does not do as it says is never told."""
+"""Plays each witness in the real player. One that does not do as it says is our own fault."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any
 
 from gbdsl.analysis.execute.playthrough import Entered, Playthrough
 from gbdsl.analysis.ir.blocks import Fault
-from gbdsl.analysis.questions.goals import Trap
+from gbdsl.analysis.prove.traps import Trap
 from gbdsl.emit.python import game_class
 from gbdsl.lint.report import Replay
 from gbdsl.program import core
+from gbdsl.runtime.choices import Choice
 from gbdsl.runtime.game import Game
 from gbdsl.runtime.rules import Code, PlayError
 
 # How far a game is played on to see that it stays in its trap.
 STEPS_IN_A_TRAP = 500
+# The analysis counts no steps, and leaves out numbers that nothing tests.
+UNKNOWN_LIMITS = ("step-limit", "overflow")
 
 
 @dataclass
 class Played:
     """What the real player did."""
 
+    playthrough: Playthrough
     replay: Replay
+    # For a sequel, the settings that stand for the first book.
+    handed_on: dict[str, str]
     stages: list[str] = field(default_factory=list)
     # The words of each option that was picked.
     labels: list[str] = field(default_factory=list)
@@ -41,44 +47,62 @@ class _Enough(Exception):
     """The script has run out, and the game is wanted no further."""
 
 
-class Replayer:
-    """Each method gives None if the game does not come to what the witness claims."""
+class WitnessError(Exception):
+    """The analysis and the player disagree about a game."""
 
-    def __init__(self, program: core.Program, opening: Replay) -> None:
+
+class Replayer:
+    """Each method gives None if the game first meets a limit that the analysis does not know.
+
+    `own_part` cuts a playthrough down to what the player plays, and gives its further settings.
+    """
+
+    def __init__(
+        self,
+        program: core.Program,
+        opening: Replay,
+        own_part: Callable[[Playthrough], tuple[Playthrough, dict[str, str]]],
+    ) -> None:
         self.program = program
         self.opening = opening
-        self._played = Played(opening)
+        self.own_part = own_part
+        self._played = Played(Playthrough(), opening, {})
         self._most_steps: int | None = None
 
     def to_fault(self, playthrough: Playthrough, fault: Fault) -> Played | None:
         played = self._play(playthrough)
         error = played.error
         fits = error is not None and (error.code, error.line) == (fault.code, fault.site.line)
-        return played if fits and played.is_through else None
+        return _checked(
+            played, fits and played.is_through, f"{fault.code} on line {fault.site.line}"
+        )
 
     def to_ending(self, playthrough: Playthrough, ending: str) -> Played | None:
         played = self._play(playthrough)
-        return played if played.ending == ending and played.is_through else None
+        return _checked(played, played.ending == ending and played.is_through, ending)
 
     def to_stage(self, playthrough: Playthrough, stage: str) -> Played | None:
-        entries = len(_entered(playthrough))
-        played = self._play(playthrough, entries + STEPS_IN_A_TRAP)
-        return played if played.stages[entries - 1 : entries] == [stage] else None
+        played = self._play(playthrough, stops=True)
+        entries = len(_entered(played.playthrough))
+        return _checked(played, played.stages[entries - 1 : entries] == [stage], stage)
 
     def into_trap(self, trap: Trap) -> Played | None:
-        entered = _entered(trap.playthrough)
-        played = self._play(trap.playthrough, len(entered) + STEPS_IN_A_TRAP, plays_on=True)
+        played = self._play(trap.playthrough, stops=True, plays_on=True)
+        entered = _entered(played.playthrough)
         stays = trap.stages.issuperset(played.stages[max(len(entered) - 1, 0) :][-1:])
         is_stuck = played.error is None and played.ending is None and played.is_through
-        return played if is_stuck and stays and played.stages[: len(entered)] == entered else None
+        fits = is_stuck and stays and played.stages[: len(entered)] == entered
+        return _checked(played, fits, f"a trap in {', '.join(sorted(trap.stages))}")
 
-    def _play(
-        self, playthrough: Playthrough, most_steps: int | None = None, plays_on: bool = False
-    ) -> Played:
+    def _play(self, whole: Playthrough, stops: bool = False, plays_on: bool = False) -> Played:
+        playthrough, handed_on = self.own_part(whole)
         replay = self.opening._replace(
-            dice=tuple(playthrough.dice), choices=tuple(playthrough.picks)
+            dice=tuple(playthrough.dice),
+            choices=tuple(playthrough.picks),
+            options=(*self.opening.options, *handed_on.items()),
         )
-        played = self._played = Played(replay)
+        played = self._played = Played(playthrough, replay, handed_on)
+        most_steps = len(_entered(playthrough)) + STEPS_IN_A_TRAP if stops else None
         self._most_steps = most_steps
 
         def next_face(sides: int) -> int | None:
@@ -92,13 +116,13 @@ class Replayer:
         try:
             game = self._game(0, dict(replay.options), replay.start, dice=next_face)
             for pick in replay.choices:
-                if pick >= len(game.choices):
+                if pick >= len(offers := _offers(game)):
                     return played
-                played.labels.append(game.choices[pick].label)
-                game.choose(pick)
+                played.labels.append(offers[pick].label)
+                game.choose(offers[pick])
             for number in range(STEPS_IN_A_TRAP if plays_on else 0):
-                if not game.over:
-                    game.choose(number % len(game.choices))
+                if offers := _offers(game):
+                    game.choose(offers[number % len(offers)])
             played.ending = game.ending
         except PlayError as error:
             played.error = error
@@ -128,6 +152,19 @@ class Replayer:
         if self._most_steps is not None and played.steps_after > self._most_steps:
             raise _Enough
         step(place)
+
+
+def _offers(game: Game) -> Sequence[Choice]:
+    """With those that are hidden, as the analysis counts them."""
+    return () if game.over else game.play.menus[game.play.chooser]
+
+
+def _checked(played: Played, fits: bool, claim: str) -> Played | None:
+    if fits:
+        return played
+    if played.error is not None and played.error.code in UNKNOWN_LIMITS:
+        return None
+    raise WitnessError(f"the playthrough to {claim} does not replay: {played.replay.as_json()}")
 
 
 def _entered(playthrough: Playthrough) -> list[str]:

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from gbdsl.analysis.questions.goals import Verdict
 from gbdsl.analysis.results import Progress
+from gbdsl.analysis.search.goals import Verdict
 from gbdsl.check.model import Model
 from gbdsl.diagnostics import Diagnostic, in_order
 from gbdsl.diagnostics.phrases import counted
@@ -14,23 +14,25 @@ from gbdsl.lint.expectations import Expectations
 from gbdsl.lint.faults import Faults
 from gbdsl.lint.report import Report
 from gbdsl.lint.unseen import Unseen
+from gbdsl.lint.untested import never_tested
 from gbdsl.program import lower
 
 MOST_ALIKE = 3
 
 
 def check_states(
-    model: Model, max_states: int, progress: Progress | None = None, slices_only: bool = False
+    model: Model, max_states: int, progress: Progress | None = None, lists: bool = True
 ) -> Report:
     program = lower(model) if model.sound else draft_of(model)
     if program is None:
         return Report(tuple(model.diagnostics))
 
-    case = Case(model, program, options_of(model), max_states, progress, slices_only)
+    case = Case(model, program, options_of(model), max_states, progress, lists)
     faults, unseen, expectations = Faults(case), Unseen(case), Expectations(case)
     case.inquiry.ask([*unseen.questions(), *faults.questions(), *expectations.questions()])
 
     found = [*faults.diagnostics(), *unseen.diagnostics(), *expectations.diagnostics()]
+    found += never_tested(model)
     return Report(
         tuple(_with_few_notes(in_order(found))),
         proved=case.tally[Verdict.PROVED],

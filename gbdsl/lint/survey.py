@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from gbdsl.analysis.ir.blocks import Fault
-from gbdsl.analysis.questions.goals import Goal, Question, Won
+from gbdsl.analysis.search.goals import Goal, Question, Won
 from gbdsl.diagnostics import Span
 from gbdsl.program import core
 
@@ -59,8 +59,9 @@ class Survey:
         for routine in (program.setup, *program.stages.values(), *program.rules.values()):
             for statement, guards in _guarded(routine.body, (), {}):
                 self._note(statement, Place(routine, guards))
-        for name in program.stages:
-            self.subject("stage", name).goals.add(name)
+        for name, stage in program.stages.items():
+            if stage.resumes is None:
+                self.subject("stage", name).goals.add(name)
         self.subject("win", "").goals.update(Won(seat + 1) for seat in range(program.seats))
 
     def subject(self, kind: Kind, key: str | Span) -> Subject:
@@ -68,6 +69,10 @@ class Survey:
 
     def is_stage(self, routine: core.Routine) -> bool:
         return self.program.stages.get(routine.name) is routine
+
+    def written_stage(self, name: str) -> str:
+        """What follows a `visit` is a stage of its own in the core, but not to the author."""
+        return name and (self.program.stages[name].resumes or name)
 
     def stages_using(self, routine: core.Routine) -> list[str]:
         """The routine itself if it is a stage, or else all that call it, at any remove."""
@@ -81,25 +86,25 @@ class Survey:
         return [each.name for each in routines if self.is_stage(each)]
 
     def _note(self, statement: core.Statement, place: Place) -> None:
-        match statement:
-            case core.GoTo(stage):
-                self.subject("stage", stage).places.append(place)
-            case core.Call(routine):
-                self.calls[routine].append(place)
-            case core.Assign(target) if target.variable.scope != "local":
-                self.assignments[target.variable].append((place.routine, statement))
-            case core.End(ending, _, site):
-                subject = self.subject("ending", ending)
-                subject.goals.add(statement)
-                subject.places.append(place)
-                subject.sites.append(site)
-            case core.Choose(_, offers):
-                for offer in offers:
-                    self._part("option", offer, statement, place, Picking(statement, offer))
-            # Each named value must have its row, whether or not play gives that value.
-            case core.Table(_, rows, _, "number"):
-                for row in rows:
-                    self._part("row", row, statement, place, row)
+        if isinstance(statement, core.GoTo):
+            if self.written_stage(statement.stage) == statement.stage:
+                self.subject("stage", statement.stage).places.append(place)
+        elif isinstance(statement, core.Call):
+            self.calls[statement.routine].append(place)
+        elif isinstance(statement, core.Assign) and statement.target.variable.scope != "local":
+            self.assignments[statement.target.variable].append((place.routine, statement))
+        elif isinstance(statement, core.End):
+            subject = self.subject("ending", statement.ending)
+            subject.goals.add(statement)
+            subject.places.append(place)
+            subject.sites.append(statement.site)
+        # Each named value must have its row, whether or not play gives that value.
+        elif isinstance(statement, core.Table) and statement.kind == "number":
+            for row in statement.rows:
+                self._part("row", row, statement, place, row)
+        for choose in _choices_in(statement):
+            for offer in choose.offers:
+                self._part("option", offer, choose, place, Picking(choose, offer))
 
     def _part(
         self,
@@ -123,14 +128,19 @@ def arrival_at(holder: core.Choose | core.Table) -> Question:
     return frozenset([*holder.rows, Fault("no-row", holder.site, True)])
 
 
+def _choices_in(statement: core.Statement) -> list[core.Choose]:
+    if isinstance(statement, core.ChooseSecretly):
+        return [pick.choose for pick in statement.picks]
+    return [statement] if isinstance(statement, core.Choose) else []
+
+
 def _guarded(
     block: core.Block, guards: tuple[Guard, ...], choices: dict[core.Variable, core.Choose]
 ) -> Iterator[tuple[core.Statement, tuple[Guard, ...]]]:
     for statement in block:
         yield statement, guards
-        if isinstance(statement, core.Choose):
-            choices[statement.result] = statement
-        elif isinstance(statement, core.Loop):
+        choices.update((choose.result, choose) for choose in _choices_in(statement))
+        if isinstance(statement, core.Loop):
             yield from _guarded(statement.body, guards, choices)
         elif isinstance(statement, core.Table):
             for row in statement.rows:

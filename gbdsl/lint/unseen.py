@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from gbdsl.analysis.questions.goals import Question, Verdict
-from gbdsl.analysis.questions.inquiry import Inquiry
-from gbdsl.analysis.questions.switches import with_any_switches
+from gbdsl.analysis.prove.inquiry import Inquiry
+from gbdsl.analysis.search.goals import Question, Verdict
 from gbdsl.check.graph import unreachable
 from gbdsl.diagnostics import Diagnostic, Span, warning
 from gbdsl.lint.case import Case, undecided
 from gbdsl.lint.drafts import leading_anywhere
 from gbdsl.lint.survey import Picking, Place, Subject, Survey, arrival_at
+from gbdsl.lint.switches import with_any_switches
 from gbdsl.program import core
 
 # A static finding on the same line has told of it already.
@@ -100,13 +100,14 @@ class Unseen:
         case = self.case
         if not never:
             return never
-        program = case.program if self.model.sound else leading_anywhere(self.model, case.program)
+        asked = self.inquiry.program
+        program = asked if self.model.sound else leading_anywhere(self.model, asked)
         program = with_any_switches(program, case.settings) or program
-        if program is case.program:
+        if program is asked:
             return never
 
         budget = int(self.inquiry.max_states * SWITCHED_SHARE) + 1
-        inquiry = Inquiry(program, case.settings, case.start, budget, self.inquiry.progress)
+        inquiry = Inquiry(program, case.settings, self.inquiry.start, budget, self.inquiry.progress)
         subjects = Survey(program).subjects
         questions = [subjects[each.kind, each.key].question for each in never]
         inquiry.ask(questions)

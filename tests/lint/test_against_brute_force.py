@@ -9,7 +9,7 @@ from hypothesis import assume, given, settings
 from random_games import random_games
 
 from gbdsl.analysis.ir.blocks import Fault
-from gbdsl.analysis.questions.goals import Verdict
+from gbdsl.analysis.search.goals import Verdict
 from gbdsl.lint import MAX_STATES
 from gbdsl.lint.case import Case
 from gbdsl.lint.report import Replay
@@ -71,7 +71,7 @@ def check_game(model):
     """With the states listed, and by slices alone. Gives how many questions were left open."""
     program = lower(model)
     happens, trapped = truth_about(program)
-    cases = [Case(model, program, Replay(), MAX_STATES, None, sliced) for sliced in (False, True)]
+    cases = [Case(model, program, Replay(), MAX_STATES, None, sliced) for sliced in (True, False)]
     return sum(check_verdicts(case, happens, trapped) for case in cases)
 
 

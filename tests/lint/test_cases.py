@@ -8,6 +8,7 @@ import pytest
 from gbdsl.check import load
 from gbdsl.emit.python import game_class
 from gbdsl.lint import MAX_STATES, lint_model
+from gbdsl.lint.replaying import WitnessError
 from gbdsl.lint.states import check_states
 from gbdsl.program import lower
 from gbdsl.runtime.replay import replay
@@ -29,17 +30,15 @@ def the(code, name):
 
 
 @pytest.mark.parametrize(
-    ("name", "slices_only"),
-    [(name, False) for name in CASES] + [(name, True) for name in CASES if name not in NEED_MORE],
+    ("name", "lists"),
+    [(name, True) for name in CASES] + [(name, False) for name in CASES if name not in NEED_MORE],
 )
-def test_it_tells_each_fault_once_and_nothing_else(name, slices_only):
+def test_it_tells_each_fault_once_and_nothing_else(name, lists):
     path = FOLDER / f"{name}.gb"
     lines = enumerate(path.read_text(encoding="utf-8").splitlines(), 1)
     expected = [(n, code) for n, line in lines for code in re.findall(r"# expect: (\S+)", line)]
 
-    report = check_states(
-        load(path), MAX_STATES if slices_only else STATES, slices_only=slices_only
-    )
+    report = check_states(load(path), STATES if lists else MAX_STATES, lists=lists)
 
     assert [(each.line, each.code) for each in report.diagnostics] == expected
     errors = [each for each in report.diagnostics if each.severity == "error"]
@@ -85,11 +84,12 @@ def test_each_replay_fails_in_the_player_where_it_says():
         assert (stopped.value.code, stopped.value.line) == (fault.code, fault.line)
 
 
-def test_a_witness_that_does_not_replay_is_not_told(monkeypatch):
+def test_a_witness_that_does_not_replay_is_an_internal_error(monkeypatch):
     monkeypatch.setattr(
         "gbdsl.analysis.execute.playthrough.throws_for", lambda roll, count, _: [1] * count
     )
-    assert [each.code for each in found_in("table_bonus_outgrows_rows")] == ["undecided"]
+    with pytest.raises(WitnessError, match="no-row on line"):
+        found_in("table_bonus_outgrows_rows")
 
 
 def test_quick_keeps_the_suspicion_that_states_would_clear():

@@ -60,11 +60,11 @@ def toll_road(last_lines):
 
 def test_it_finds_a_trap_that_takes_just_enough_gold():
     book = toll_road(["  while has lamp and gold < 2:", '    say "Stuck."'])
-    report = check_states(book, MAX_STATES, slices_only=True)
+    report = check_states(book, MAX_STATES, lists=False)
     assert [each.code for each in report.diagnostics] == ["trap"]
 
 
 def test_it_proves_that_no_one_has_both_the_lamp_and_the_most_gold():
     book = toll_road(["  choose:", '    "Both" if has lamp and gold > 157', '    "Neither"'])
-    report = check_states(book, MAX_STATES, slices_only=True)
+    report = check_states(book, MAX_STATES, lists=False)
     assert [each.code for each in report.diagnostics] == ["never-offered"]

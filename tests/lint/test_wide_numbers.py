@@ -6,8 +6,8 @@ from helpers import checked
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gbdsl.analysis.questions.goals import Verdict
-from gbdsl.analysis.questions.inquiry import Inquiry
+from gbdsl.analysis.prove.inquiry import Inquiry
+from gbdsl.analysis.search.goals import Verdict
 from gbdsl.lint.survey import Survey
 from gbdsl.program import lower, settings_for
 
@@ -58,7 +58,7 @@ def counting_game(seed):
 def check_counting_game(seed):
     program = lower(checked(counting_game(seed)))
     game = program, settings_for(program), program.start
-    listed, sliced = Inquiry(*game, 50_000), Inquiry(*game, 50_000, slices_only=True)
+    listed, sliced = Inquiry(*game, 50_000), Inquiry(*game, 50_000, lists=False)
     questions = [subject.question for subject in Survey(program).subjects.values()]
     sliced.ask(questions)
 

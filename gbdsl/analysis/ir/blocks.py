@@ -131,3 +131,5 @@ class Flat:
     locals: SlotSet
     # The fault at which play halts if the operation at that place overflows.
     overflows: dict[Span, Block]
+    # From each block that calls a shared rule to the `Pass` at which that call comes back.
+    returns: dict[int, int]

@@ -4,6 +4,7 @@ A rule is copied to each place that calls it, so that its arguments fold and its
 there. Where copies would grow too fast, all callers share one, and leave their number in a slot.
 """
 
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from typing import assert_never
 
@@ -24,6 +25,7 @@ from gbdsl.analysis.ir.blocks import (
     Take,
 )
 from gbdsl.analysis.ir.builder import Builder
+from gbdsl.analysis.ir.lookups import looked_up, rows_by_key
 from gbdsl.analysis.ir.slot_sets import NO_SLOTS, SlotSet
 from gbdsl.analysis.ir.slots import Slots
 from gbdsl.analysis.ir.values import TRUE, Value
@@ -31,11 +33,13 @@ from gbdsl.depth import deep_stack
 from gbdsl.dice.die import MOST_DICE, Die, parse_die
 from gbdsl.intervals import Interval, clamped, combine
 from gbdsl.program import core
-from gbdsl.runtime.values import LARGEST, Settings
+from gbdsl.runtime.values import Settings
 
 # In statements, with those of the rules that it calls.
 LARGEST_COPY = 3_000
 MOST_COPIED = 100_000
+# A menu can grow with the book, as that of `carry` does, and so can the places that use it.
+MOST_OFFERS_COPIED = 2_000
 DEEPEST_COPY = 20
 
 
@@ -77,16 +81,28 @@ class Flattener:
         self.shared: dict[str, SharedRule] = {}
         self.endings: dict[core.End, Block] = {}
         self.repeated: set[core.Statement] = set()
+        self.returns: dict[int, int] = {}
         self.copied = 0
 
         self.sizes: dict[str, int] = {}
+        self.offers: dict[str, int] = {}
         self.writes: dict[str, set[core.Variable]] = {}
         for name, rule in program.rules.items():
             self.writes[name] = self.written_in(rule.body)
+            self.offers[name] = sum(
+                len(each.offers) for each in core.walk(rule.body) if isinstance(each, core.Choose)
+            )
             self.sizes[name] = sum(
                 1 + self.sizes[each.routine] if isinstance(each, core.Call) else 1
                 for each in core.walk(rule.body)
             )
+        routines = [*program.stages.values(), *program.rules.values()]
+        self.callers = Counter(
+            each.routine
+            for routine in routines
+            for each in core.walk(routine.body)
+            if isinstance(each, core.Call)
+        )
 
     def flatten(self, start: str) -> Flat:
         self.set_up(start)
@@ -105,6 +121,7 @@ class Flattener:
             slots.visited,
             slots.locals,
             slots.overflows,
+            self.returns,
         )
 
     def set_up(self, start: str) -> None:
@@ -286,23 +303,16 @@ class Flattener:
         self.out.place(after)
 
     def table(self, table: core.Table) -> None:
+        if self.frame.result is not None and (answer := looked_up(self.slots, (table,))):
+            self.out.store_in(self.frame.result, answer)
+            self.out.jump(self.frame.after)
+            return
+
         value = self.out.value(table.value)
         rows = {row: Block(Take(table, row)) for row in table.rows}
         missing = Block()
-        other = next((block for row, block in rows.items() if not row.ranges), missing)
-
-        cuts: list[int] = []
-        targets = []
-        ranges = [(low, high, block) for row, block in rows.items() for low, high in row.ranges]
-        for low, high, block in sorted(ranges, key=lambda each: each[:2]):
-            reached = cuts[-1] if cuts else -LARGEST
-            if low > reached:
-                cuts.append(low)
-                targets.append(other)
-            if high >= reached:
-                cuts.append(high + 1)
-                targets.append(block)
-        self.out.branch(value, cuts, [*targets, other])
+        cuts, by_key = rows_by_key(table)
+        self.out.branch(value, cuts, [rows[row] if row else missing for row in by_key])
 
         after = Block()
         for row, block in rows.items():
@@ -364,7 +374,8 @@ class Flattener:
         arguments = [self.out.value(argument) for argument in call.arguments]
         result = None if call.result is None else self.slots.home(call.result)
         size = self.sizes[call.routine]
-        too_many = self.copied + size > MOST_COPIED
+        offers = self.offers[call.routine] * (self.callers[call.routine] - 1)
+        too_many = self.copied + size > MOST_COPIED or offers > MOST_OFFERS_COPIED
         if size > LARGEST_COPY or too_many or len(self.frame.calls) >= DEEPEST_COPY:
             self.call_shared(call.routine, arguments, result)
             return
@@ -396,6 +407,7 @@ class Flattener:
         for slot, argument in zip(shared.parameters, arguments, strict=True):
             self.out.store_in(slot, argument)
         self.out.store_in(shared.caller, values.constant(len(shared.returns)))
+        self.returns[self.out.current.number] = len(self.out.blocks)
         self.out.jump(shared.entry)
 
         shared.returns.append(Block(Pass()))

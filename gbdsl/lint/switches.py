@@ -5,10 +5,11 @@ wherever it alone decides a test, or sets odds or a roll. A price or a starting 
 """
 
 from collections.abc import Iterator
-from dataclasses import fields, is_dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from gbdsl.dice.die import Die
+from gbdsl.lint.rewriting import with_parts
 from gbdsl.program import core
 from gbdsl.runtime.values import LARGEST, PERCENT, Setting, Settings
 
@@ -20,33 +21,33 @@ FAR = 100
 
 def with_any_switches(program: core.Program, settings: Settings) -> core.Program | None:
     """None if the game has no switch."""
-    freer = _Freer(program, settings)
-    if not freer.options:
+    switches = _Switches(program, settings)
+    if not switches.options:
         return None
     setup, stages, rules = (
-        freer.freed(program.setup),
-        {name: freer.freed(each) for name, each in program.stages.items()},
-        {name: freer.freed(each) for name, each in program.rules.items()},
+        switches.as_variables(program.setup),
+        {name: switches.as_variables(each) for name, each in program.stages.items()},
+        {name: switches.as_variables(each) for name, each in program.rules.items()},
     )
-    if not freer.variables:
+    if not switches.variables:
         return None
 
     draws: list[core.Statement] = []
-    for name, variable in freer.variables.items():
+    for name, variable in switches.variables.items():
         drawn = core.Variable(name, "local")
-        die = Die("d?", freer.values_of(freer.options[name]))
+        die = Die("d?", switches.values_of(switches.options[name]))
         draws.append(core.Roll((drawn,), core.Constant(1), die, setup.site))
         draws.append(core.Assign(core.Read(variable), core.Read(drawn)))
     return replace(
         program,
-        variables=(*program.variables, *freer.variables.values()),
+        variables=(*program.variables, *switches.variables.values()),
         setup=replace(setup, body=(*draws, *setup.body)),
         stages=stages,
         rules=rules,
     )
 
 
-class _Freer:
+class _Switches:
     def __init__(self, program: core.Program, settings: Settings) -> None:
         self.now = settings.options
         self.options = {each.name: each for each in program.settings if each.scope == "option"}
@@ -61,19 +62,13 @@ class _Freer:
             if option.kind not in ("number", "percent") or self.now[name] == 0
         )
 
-    def freed(self, part: Any, all_free: bool = False) -> Any:
-        """What reads no switch stays the very same object."""
+    def as_variables(self, part: Any, all_free: bool = False) -> Any:
+        """With each switch, or with `all_free` each option, read from a variable."""
         if isinstance(part, core.Option):
             if not all_free and part.name not in self.switches:
                 return part
             variable = core.Variable(f"option:{part.name}", "shared")
             return core.Read(self.variables.setdefault(part.name, variable))
-
-        if type(part) is tuple:
-            items = tuple(self.freed(each, all_free) for each in part)
-            return part if all(a is b for a, b in zip(items, part, strict=True)) else items
-        if not is_dataclass(part) or isinstance(part, type | core.Variable | Die):
-            return part
 
         if isinstance(part, core.Binary) and part.operator in COMPARISONS:
             leaves = list(_leaves(part))
@@ -81,16 +76,14 @@ class _Freer:
             if any(isinstance(each, core.Option) for each in leaves):
                 self.compared.update(e.value for e in leaves if isinstance(e, core.Constant))
 
-        changes = {}
-        for field in fields(part):
-            old = getattr(part, field.name)
-            decides = (type(part), field.name) in DECIDING
-            if (new := self.freed(old, all_free or decides)) is not old:
-                changes[field.name] = new
-        if isinstance(part, core.Table) and "value" in changes:
+        def rewritten(inner: Any, field: str) -> Any:
+            return self.as_variables(inner, all_free or (type(part), field) in DECIDING)
+
+        new = with_parts(part, rewritten)
+        if isinstance(part, core.Table) and new.value is not part.value:
             ends = [end for row in part.rows for each in row.ranges for end in each]
             self.compared.update(end for end in ends if abs(end) < LARGEST)
-        return replace(part, **changes) if changes else part
+        return new
 
     def values_of(self, option: Setting) -> tuple[int, ...]:
         now = self.now[option.name]

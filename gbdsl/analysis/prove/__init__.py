@@ -1,0 +1,1 @@
+"""Proves what play can never do, and joins that with the search to answer questions."""

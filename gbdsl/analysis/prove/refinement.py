@@ -1,0 +1,87 @@
+"""Counterexample-guided refinement: the one loop that settles what bounds and a broad search leave.
+
+The backward analysis either proves that play never gets to a target, or guides the search there.
+Where the search gets stuck, the slots that stood in its way are tracked in the next round.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from gbdsl.analysis.ir.slot_sets import NO_SLOTS, SlotSet, slot_set
+from gbdsl.analysis.prove.boxes import Cube
+from gbdsl.analysis.prove.preimage import BackwardAnalysis, Precision, Preimage, Target
+from gbdsl.analysis.prove.transfer import Budget, OverBudget
+from gbdsl.analysis.search.goals import Verdict
+from gbdsl.analysis.search.witness_search import State, WitnessSearch
+
+# The first search's work, in the kernel's units. A step of a proof takes as long as `WORK_A_STEP`.
+FIRST_WORK = 200_000
+WORK_A_STEP = 500
+# A slot with wider values than this is a number, such as gold. Those are tracked last.
+FEW_VALUES = 5
+SPLITS = 1_000
+
+
+class Refinement:
+    def __init__(self, backward: BackwardAnalysis, search: WitnessSearch) -> None:
+        self.backward = backward
+        self.search = search
+        plan = search.plan
+        self.flat = plan.flat
+        self.seats = plan.program.seats
+        self.turn = 1 << plan.flat.variables[plan.program.turn]
+        self.numbers = slot_set(n for n, bits in enumerate(plan.flat.widths) if bits > FEW_VALUES)
+
+    def settle(
+        self,
+        targets: list[Target],
+        is_shown: Callable[[State | None], bool],
+        budget: Budget,
+        target_block: int = -1,
+    ) -> Verdict:
+        """`is_shown` is asked after each search, with the state that it found at `target_block`."""
+        precision = Precision(self.turn | slot_set(slot for _, cube in targets for slot in cube))
+        work = FIRST_WORK
+        with suppress(OverBudget):
+            preimage = self.backward.preimage(targets, precision, budget)
+            while preimage.reaches_start:
+                self.search.follow(preimage.guide, target_block)
+                if is_shown(self.search.run(work)):
+                    return Verdict.SHOWN
+                budget.spend(self.search.work_done // WORK_A_STEP)
+
+                if slots := self._to_blame(preimage, precision.tracked):
+                    precision = precision._replace(tracked=precision.tracked | slots)
+                elif not precision.splits:
+                    precision = precision._replace(splits=SPLITS)
+                else:
+                    work *= 4
+                    if not (slots := self._first_of(preimage.forgotten)):
+                        budget.spend(work // WORK_A_STEP)
+                        continue
+                    precision = precision._replace(tracked=precision.tracked | slots)
+                preimage = self.backward.preimage(targets, precision, budget)
+            return Verdict.PROVED
+        return Verdict.UNDECIDED
+
+    def _to_blame(self, preimage: Preimage, tracked: SlotSet) -> SlotSet:
+        """The untracked slots that keep the nearest state from getting nearer."""
+        if (state := self.search.nearest()) is None:
+            return NO_SLOTS
+
+        def outside(cube: Cube) -> SlotSet:
+            return slot_set(
+                s for s, (low, high) in cube.items() if not low <= state.slots[s] <= high
+            )
+
+        misses = [(each.distance, outside(each.limits)) for each in preimage.exact[state.block]]
+        open_ways = [(far, miss.bit_count(), miss) for far, miss in misses if not miss & tracked]
+        return self._first_of(min(open_ways, default=(0, 0, NO_SLOTS))[2])
+
+    def _first_of(self, slots: SlotSet) -> SlotSet:
+        """Flags before numbers; and what matters for one player is likely to for all."""
+        slots = slots & ~self.numbers or slots
+        for variable, first in self.flat.variables.items():
+            own = (1 << self.seats) - 1 << first
+            slots |= own if variable.scope == "player" and slots & own else NO_SLOTS
+        return slots

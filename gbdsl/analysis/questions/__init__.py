@@ -1,1 +1,0 @@
-"""Questions about what play can reach, and the searches that answer them."""

@@ -1,0 +1,1 @@
+"""Finds witnesses: real games that get to what lint asks about."""
