@@ -88,6 +88,7 @@ class Queries:
 
         topics, wanted = offered.topics, fold(" ".join(words)).lstrip("!")
         fitting = sorted((title for title in topics if wanted in fold(title)), key=len)
+        fitting += [title for title in topics if f"!{wanted}" in fold(" ".join(topics[title]))]
         if wanted and fitting:
             return [answer(message, _cut([f"{fitting[0]}:", *topics[fitting[0]]]))]
 

@@ -12,6 +12,7 @@ from gbdsl.runtime.lines import SHORT_KINDS, Line
 from gbdsl.runtime.sheet import SheetLine
 
 DOT = " · "
+SHORT_LINE = 80
 # Lines of the sheet that are only worth telling when they are there.
 HELD_OR_NOT = ("flag", "item", "codeword")
 
@@ -33,12 +34,12 @@ def _shortened(lines: Sequence[str]) -> Sequence[str]:
 
 
 def story(lines: Iterable[Line]) -> list[str]:
-    """Rolls and changes that follow each other share a line."""
+    """Rolls, changes and short sentences that follow each other share a line."""
     told: list[str] = []
     after_short = False
     # The referee announces the end in its own words.
     for line in (line for line in lines if line.kind != "ending"):
-        short = line.kind in SHORT_KINDS
+        short = line.kind in SHORT_KINDS or (line.kind != "title" and len(line.text) <= SHORT_LINE)
         text = f"(Picture: {line.text})" if line.kind == "picture" else line.text
         if short and after_short:
             told[-1] += DOT + text

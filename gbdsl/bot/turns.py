@@ -206,7 +206,7 @@ class Turns:
         replies = []
         if lines and game.play.picks and match.asked == match.turn:
             replies.append(telling.to_match(match, lines))
-        elif lines:
+        elif lines or (match.asked != match.turn and not match.computer_to_move):
             ask, buttons = ([], []) if match.computer_to_move else self.what_next(match, game)
             shown = telling.bars(game) if ask else []
             match.asked = match.turn if ask else match.asked

@@ -249,7 +249,8 @@ def test_the_strong_computer_learns_while_others_play(race):
 def test_rules_are_those_of_the_printed_book():
     chat = Chat("ring_fight")
     assert "p1_hp=100" in chat("Ada", "!rules")
-    assert "Start at" in chat("Ada", "!rules how to play") or "turn" in chat.posts[0].text
+    assert chat("Ada", "!rules how to play").startswith("Ada: How to play:")
+    assert "!punch" in chat("Ada", "!rules punch")
 
 
 def test_a_secret_pick_is_seen_by_no_one_until_all_are_in(written):
