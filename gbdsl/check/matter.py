@@ -4,7 +4,7 @@ import re
 
 from gbdsl import wording
 from gbdsl.check.model import Model
-from gbdsl.diagnostics import GameError, Span, error, warning
+from gbdsl.diagnostics import GameError, error, warning
 from gbdsl.diagnostics.phrases import listed
 from gbdsl.sources.decode import decode
 
@@ -12,13 +12,9 @@ LANGUAGE_TAG = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*")
 
 
 def check_matter(model: Model) -> None:
-    source, top = model.source, Span.of_file(model.source.file)
     example = 'Start with `game "My Game"`, then `stage start:` and, indented, `win done`.'
     faults = []
-    if source.whole and not source.declarations:
-        faults.append(error("syntax", top, "This file is empty: it has no game in it.", example))
-        model.sound = False
-    elif source.whole:
+    if model.source.whole:
         if not model.title.strip():
             hint = 'Add a line such as `game "My Game"`. If this is a chapter, check its main file.'
             faults.append(error("missing-title", model.span, "The game has no title.", hint))

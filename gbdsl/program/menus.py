@@ -166,7 +166,7 @@ def _cooling(w: Writer, menu: Menu, option: nodes.Option) -> Read:
 
 
 def run_picked(w: Writer, menu: Menu, choice: Expr) -> None:
-    bodies = []
+    bodies: list[tuple[Expr, core.Block]] = []
     for entry in menu.entries:
         option = entry.option
         with w.apart() as body:
