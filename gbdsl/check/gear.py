@@ -187,6 +187,14 @@ def _is_thing(symbol: Symbol | None) -> bool:
 
 
 def check_move(checker: Resolver, it: nodes.Gain | nodes.Drop | nodes.Give, scope: Scope) -> None:
+    if (
+        isinstance(it.amount, nodes.Name)
+        and it.amount.key == "any"
+        and not checker.find("any", scope)
+    ):
+        hint = "Write `drop any 1`, or `drop any 1 from GROUP`."
+        checker.fault("syntax", it.span, "`any` needs a number: how many things?", hint)
+        return
     if it.amount:
         checker.expect(it.amount, NUMBER, scope, "an amount")
     elif isinstance(it, nodes.Drop) and checker.find(it.item.key, scope) is Builtin.EVERYTHING:

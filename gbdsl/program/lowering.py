@@ -120,6 +120,8 @@ class _Lowering:
 
         if nodes.Visited in model.uses:
             reactions.apply_limits(w, {key}, stage.span)
+        if model.prequel and key == model.start:
+            reactions.fit_what_is_handed_on(w, stage.span)
         w.block(model.body_of(stage))
         if not leaves(w.out):
             w.emit(core.Fail("dead-end", stage.name.span))

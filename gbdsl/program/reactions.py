@@ -101,6 +101,14 @@ def apply_limits(w: Writer, written: set[Source], site: Span) -> None:
         written |= left
 
 
+def fit_what_is_handed_on(w: Writer, site: Span) -> None:
+    """A sequel may allow less to be carried than its first book did."""
+    with w.when(w.state.continued()), changing(w, site):
+        for limit in w.lowering.watches.carrying:
+            for seat in _each_seat(w):
+                carrying.make_room(w, limit, seat, site)
+
+
 def _apply_bounds(w: Writer, written: set[Source]) -> None:
     for stat, sources in w.lowering.watches.bounds:
         if not written.isdisjoint(sources):

@@ -32,6 +32,7 @@ def test_case(path):
         ("if has not rope -> a", "`not has rope`"),
         ("if gold == 1 or 2 -> a", "`gold in 1, 2`"),
         ("lose 2 gold", "`gold -= 2`"),
+        ("drop any item", "`drop any 1`"),
         ("gain gold", "`gold += 2`"),
         ("// a note", "starts with `#`"),
         ("If you have the rope, climb down.", "Start it with `>`."),
