@@ -133,7 +133,7 @@ def test_a_map_replaces_an_earlier_map_and_never_the_section_numbers(folder, for
 
 
 def test_the_first_releases_outputs_may_be_built_over(tmp_path):
-    shutil.unpack_archive(Path(__file__).with_name("released_outputs.zip"), tmp_path)
+    shutil.unpack_archive(Path(__file__).parent / "release_1" / "outputs.zip", tmp_path)
     assert {path.suffix for path in tmp_path.iterdir() if may_be_replaced(path)} == {
         *(".py", ".html", ".md", ".pdf", ".epub", ".svg", ".dot", ".mmd")
     }
