@@ -50,11 +50,13 @@ class Computer:
             raise ValueError(play.phrase("not_your_turn", name=play.names[seat]))
         menu, level = play.menus[seat], game.computers.get(f"p{seat}")
 
-        position = None
+        adviser, position = self.adviser(game), None
         if level == "easy":
             self._tell(game, seat, "computer_easy")
-        elif level and len(menu) > 1:
-            position = self._advised(game, seat)
+        elif level and adviser is None:
+            self._tell(game, seat, "computer_not_carried")
+        elif level and adviser and len(menu) > 1:
+            position = self._advised(adviser, game, seat)
         return menu[self._generator.roll(len(menu)) - 1 if position is None else position]
 
     def take_notices(self) -> list[str]:
@@ -67,11 +69,7 @@ class Computer:
             self._adviser = StrongAdviser(game.rules.skill)
         return self._adviser
 
-    def _advised(self, game: Game, seat: int) -> int | None:
-        adviser = self.adviser(game)
-        if adviser is None:
-            self._tell(game, seat, "computer_not_carried")
-            return None
+    def _advised(self, adviser: Adviser, game: Game, seat: int) -> int | None:
         position = adviser.pick(game, seat, self._generator.roll)
         self._tell(game, seat, f"computer_{adviser.policy}")
         if not adviser.fits(game):

@@ -11,6 +11,7 @@ from gbdsl.runtime.renames import (
     follow_labels,
     follow_transcript,
     merge_modifiers,
+    titles_alike,
 )
 from gbdsl.runtime.rules import Rules, Stat
 from gbdsl.runtime.saves import Save, save_refusal, saved_stats
@@ -103,7 +104,7 @@ class SaveReader:
         else:
             # A game may have been given a new title, if that is not all that tells it apart.
             same_logic = stage is not None and stage.logic == save["logic"] and not self.edited
-            is_own = save["game"] == rules.title or same_logic
+            is_own = titles_alike(save["game"], rules.title) or same_logic
         if not is_own:
             raise save_refusal(rules, "save_other_game", game=save["game"])
         if stage is None:

@@ -3,6 +3,7 @@
 Each function changes the save in place. What none of them can place is left as it was.
 """
 
+import os
 import re
 from collections.abc import Container, Mapping
 
@@ -10,9 +11,19 @@ from gbdsl.runtime.commands import find_answer
 from gbdsl.runtime.play import Play
 from gbdsl.runtime.rules import PlayError, Rules
 from gbdsl.runtime.saves import Save, saved_stats
+from gbdsl.runtime.values import fold
 
 # A contest's modifiers are kept as `CONTEST:+LABEL:LASTS`.
 MODIFIER = re.compile(r"([^:]+:[-+]).*(:[^:]+)", re.DOTALL)
+
+
+def titles_alike(one: str, other: str) -> bool:
+    """The same but for a slip of the keys. A number is no slip: it may count volumes."""
+    titles = [fold(one), fold(other)]
+    for _ in ("head", "tail"):
+        shared = len(os.path.commonprefix(titles))
+        titles = [title[shared:][::-1] for title in titles]
+    return all(len(slip) <= 2 and not any(map(str.isnumeric, slip)) for slip in titles)
 
 
 def follow_former_names(rules: Rules, save: Save) -> None:

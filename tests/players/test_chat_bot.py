@@ -20,13 +20,16 @@ def test_two_people_can_fight_a_match_through_it(monkeypatch):
     manual = (ROOT / "docs" / "module.md").read_text(encoding="utf-8")
     bot = {}
     exec(re.search(r"## A chat bot.*?```python\n(.*?)```", manual, re.DOTALL)[1], bot)
-    say = partial(bot["answer"], "arena")
+    match = bot["begin"]("11", "22")
+    say, people = partial(bot["answer"], match), {"Player 1": "11", "Player 2": "22"}
 
-    assert say("Ada", "!punch") is None
-    reply = say("Ada", "!fight @Bo")
-    assert "No player is called Cy" in say("Cy", "!punch")
+    assert say("p1", "!punch") is None
+    assert "switched off" in say("11", "!set 1 <@22>")
+    assert "@everyone" not in say("11", "!punch @@everyone") + say("22", "!punch @x @everyone")
+    reply = say("11", "!roll d6")
     while "The end." not in reply:
-        name, move = re.search(r"(\w+): (!\w+)[^\n]*\Z", reply).groups()
-        assert "not your turn" in say({"Ada": "Bo", "Bo": "Ada"}[name], move)
-        reply = say(name, move)
-    assert re.search(r"(Ada|Bo) wins!\Z", reply)
+        name, move = re.search(r"(Player \d): (!\w+)[^\n]*\Z", reply).groups()
+        (other,) = set(people.values()) - {people[name]}
+        assert "not your turn" in say(other, move)
+        reply = say(people[name], f"{move} <@{other}>")
+    assert re.search(r"Player \d wins!\Z", reply)

@@ -67,13 +67,25 @@ def test_roll_is_no_part_of_the_game():
 
 
 @pytest.mark.parametrize(
-    ("dice", "total"), [("3d1 + 2", 5), ("-d1-1", -2), ("2d[-4]+d1", -7), ("4D1KH2", 2)]
+    ("dice", "total"),
+    [
+        ("3d1 + 2", 5),
+        ("-d1-1", -2),
+        ("2d[-4]+d1", -7),
+        ("4D1KH2", 2),
+        ("4d1dl1", 3),
+        ("4d1d1 + 2d1k", 4),
+        ("d2rr1", 2),
+        ("3d1!", 63),
+    ],
 )
 def test_roll_takes_sums(dice, total):
     assert re.search(rf": {total}\b", bout().choose(f"!roll {dice}"))
 
 
-@pytest.mark.parametrize("dice", ["", "5", "d", "d0", "0d6", "1001d6", "600d6+600d6", "2d6+", "x"])
+@pytest.mark.parametrize(
+    "dice", ["", "5", "d", "d0", "0d6", "1001d6", "600d6+600d6", "2d6+", "x", "d6r1"]
+)
 def test_roll_refuses_what_is_no_dice(dice):
     assert "like !roll 2d6" in refused(bout(), f"!roll {dice}")
 
@@ -90,6 +102,22 @@ def test_set_changes_where_a_bar_starts_until_the_first_choice():
         assert "like !set 80" in refused(game, wrong)
     game.choose("!rest")
     assert "before the first choice" in refused(type(game).load(game.save()), "!set 80")
+
+
+def test_a_program_can_switch_set_off():
+    game = bout(allow_set=False)
+    for each in (game, type(game).load(game.save(), allow_set=False)):
+        assert refused(each, "!set 1 @Bo") == "!set is switched off here."
+
+
+@pytest.mark.parametrize("mention", ["<@42>", "<@!42>"])
+def test_a_mention_names_a_seat(mention):
+    by_id, by_name = bout("Ada", "Bo", "Cy"), bout("7", "8", "42")
+    by_id.mentions = {"7": "p1", "42": "p3"}
+    for game in (by_id, by_name):
+        assert "No player" in refused(game, "!punch <@5>")
+        game.choose(f"!punch {mention}", "<@7>")
+        assert game.stat("hp", "p3") < 10
 
 
 def test_set_needs_a_bar():

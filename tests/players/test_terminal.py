@@ -1,19 +1,22 @@
 """The stand-alone module, and play in the terminal."""
 
 import ast
+import ctypes
 import io
 import json
 import signal
 import subprocess
 import sys
 from collections import Counter
+from types import SimpleNamespace
 
 import pytest
 from helpers import ROOT, program_of, run_gbdsl
-from sample_games import BOUT, MARKET, compiled
+from sample_games import BOUT, MARKET, OWL, THROW, compiled
 
 from gbdsl.emit.python import python_module
 from gbdsl.runtime.main import main
+from gbdsl.runtime.screen import RED, Screen
 from gbdsl.runtime.terminal import Terminal
 
 FAULTY = 'game "T"\nstat n = 2\nstage a:\n  choose:\n    "Go": n = 6 / (n - d2)\n  end done\n'
@@ -124,6 +127,70 @@ def test_a_computer_that_goes_first_does_not_shut_out_set(play):
     )
     assert "/50" in shown and "9/9" in shown
     assert "only before the first choice" in shown and "/60" not in shown
+
+
+def test_a_save_keeps_the_computers_seat_and_the_computer_says_how_it_plays(play):
+    _, shown = play(BOUT, "!rest\nsave\n", "--computer", "p2")
+    assert shown.count("Player 2 picks at random: this game was compiled without") == 1
+    _, shown = play(BOUT, "computer p2:easy\n!rest\nload\n!rest\n", "--load", "bout.save")
+    assert "Player 2 is the easy computer" in shown and "compiled without" in shown
+    assert "Player 2> !rest" not in shown
+
+
+def test_the_usual_file_is_not_taken_from_another_book_of_that_title(play, tmp_path):
+    play(MARKET, "save\n")
+    kept = (tmp_path / "market_day.save").read_text()
+    _, shown = play(BOUT.replace("Bout", "Market Day"), "save\n")
+    assert "so it is left as it is" in shown
+    assert (tmp_path / "market_day.save").read_text() == kept
+
+
+def test_a_name_a_pack_numbers_and_riddles_are_typed(play):
+    typed = "Pip\nabout\n4\n2\n3\n2 4\nbid 2\n3\n9\n2\nturn to 41\n1\nstats\nhelp\n"
+    status, shown = play(OWL, typed)
+    expected = [
+        "What are you called? [Wren] Pip",
+        "2. Bid 2 ... Bid 12  (!bid 2..12)\n  3. Gamble\n  Your pack\n  4. Eat a meal",
+        "Owls are never wrong.",
+        "███████████████░░░░░ 3/5",
+        "Coins -3, now 9",
+        "Coins -4, now 5",
+        "Coins -2, now 3",
+        "> 9\nType a number from 1 to 3.",
+        "Coins +2, now 5",
+        "You cannot turn to 41 from here.",
+        "Weapons: sword",
+        "You find the lamp.",
+    ]
+    assert (status, sorted(expected, key=shown.index)) == (0, expected)
+    assert "hatch" not in shown and "candle" not in shown
+
+
+@pytest.mark.parametrize("arguments", [[], ["--computer", "p1"]])
+def test_no_secret_pick_is_shown_before_the_last(play, arguments):
+    typed = "" if arguments else "!feint @nobody\n!strike\n"
+    _, shown = play(THROW, typed, *arguments)
+    said = [line for line in shown.splitlines() if "  (!" not in line]
+    assert "Player 2> " in said
+    assert not any(move in line.lower() for line in said for move in ("strike", "guard", "feint"))
+
+
+@pytest.mark.parametrize("obeys", [True, False])
+def test_a_windows_console_is_asked_for_colours(monkeypatch, capsys, obeys):
+    modes = []
+    console = SimpleNamespace(
+        GetStdHandle=lambda number: 7,
+        GetConsoleMode=lambda handle, mode: setattr(mode.contents, "value", 3) or 1,
+        SetConsoleMode=lambda handle, mode: modes.append(mode) or obeys,
+    )
+    with monkeypatch.context() as patch:
+        patch.setattr(ctypes, "windll", SimpleNamespace(kernel32=console), raising=False)
+        patch.setattr(sys, "platform", "win32")
+        patch.setattr(sys.stdout, "isatty", lambda: True)
+        patch.setenv("TERM", "")
+        patch.delenv("NO_COLOR", raising=False)
+        Screen(str).write("Ouch", RED)
+    assert modes == [7] and ("\x1b[31m" in capsys.readouterr().out) == obeys
 
 
 def test_auto_depends_on_the_seed_alone(play):

@@ -90,7 +90,7 @@ class SaveReader {
     const isOwn =
       save.id && rules.identity
         ? save.id === rules.identity
-        : save.game === rules.title || sameLogic;
+        : titlesAlike(save.game, rules.title) || sameLogic;
     if (!isOwn) throw saveRefusal(rules, "save_other_game", { game: save.game });
     if (!stage) throw saveRefusal(rules, "save_stage_gone", { stage: save.stage.split(":")[0] });
   }

@@ -4,6 +4,17 @@
 // A contest's modifiers are kept as `CONTEST:+LABEL:LASTS`.
 const MODIFIER = /^([^:]+:[-+]).*(:[^:]+)$/s;
 
+/** The same but for a slip of the keys. A number is no slip: it may count volumes. */
+function titlesAlike(one, other) {
+  const [a, b] = [[...fold(one)], [...fold(other)]];
+  const shorter = Math.min(a.length, b.length);
+  let [head, tail] = [0, 0];
+  while (head < shorter && a[head] === b[head]) head++;
+  while (head + tail < shorter && a.at(-1 - tail) === b.at(-1 - tail)) tail++;
+  const slips = [a, b].map((letters) => letters.slice(head, letters.length - tail).join(""));
+  return slips.every((slip) => /^\P{N}{0,2}$/u.test(slip));
+}
+
 /** Changes each seat's stats, at the stage's entry and now, as a Map. */
 function changeStats(save, change) {
   for (const field of ["stats", "now"]) {

@@ -40,17 +40,6 @@ const BOOK = {
   sample: [...STAGE_LOGIC].sort().slice(0, STAGES_SAMPLED),
 };
 
-/** The same but for a slip of the keys. A number is no slip: it may count volumes. */
-function titlesAlike(one, other) {
-  const [a, b] = [[...fold(one)], [...fold(other)]];
-  const shorter = Math.min(a.length, b.length);
-  let [head, tail] = [0, 0];
-  while (head < shorter && a[head] === b[head]) head++;
-  while (head + tail < shorter && a.at(-1 - tail) === b.at(-1 - tail)) tail++;
-  const slips = [a, b].map((letters) => letters.slice(head, letters.length - tail).join(""));
-  return slips.every((slip) => /^\P{N}{0,2}$/u.test(slip));
-}
-
 function kinship(book) {
   if (HOST) return OWN;
   const sameTitle = titlesAlike(book.title, BOOK.title);
