@@ -1,6 +1,7 @@
 """Read a rendered book back, as its reader would."""
 
 import re
+import textwrap
 from html.parser import HTMLParser
 
 from helpers import model_of
@@ -64,3 +65,21 @@ class Page(HTMLParser):
 
 def page_of(text, **more):
     return Page(render_book(model_of(text, **more), "html"))
+
+
+def printed_with_warnings(model):
+    """The book, and the code of each warning that printing it gives."""
+    warnings = []
+    page = Page(render_book(model, "html", warn=warnings.append))
+    return page, [each.code for each in warnings]
+
+
+def first_section(declarations, statements, language="en"):
+    """The paragraphs that some statements come to, in a solo book."""
+    body = textwrap.indent(textwrap.dedent(statements).strip(), "  ")
+    page = page_of(
+        f'game "T"\nlanguage "{language}"\nstart here\n{textwrap.dedent(declarations)}\n'
+        f"stage here:\n{body}\n  > END\n  end done\n"
+    )
+    lines = page.lines("section-1")
+    return lines[1 : lines.index("END")]

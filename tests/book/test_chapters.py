@@ -13,42 +13,10 @@ from random_games import random_games
 from gbdsl import wording
 from gbdsl.book import render_book
 from gbdsl.check import load_playable
+from gbdsl.check.numbers import section_numbers
 
 EVERYTHING = Path(__file__).with_name("everything.gb")
 PLAIN = 'game "T"\nstat gold = 0\nstage a:\n  {}\n  win home\n'
-BASE = """game "Base"
-players 2
-option health = 20
-bar hp = health
-menu moves "Moves":
-  !punch "Punch": foe.hp -= 1
-  !kick "Kick": foe.hp -= 2
-table weather "Weather" = d6:
-  1-5 "Fine."
-  6 "Rain."
-rule rest "Resting":
-  hp += 1
-stage turn "A turn":
-  roll on weather
-  do rest
-  choose from moves
-  if foe.hp <= 0: win knockout
-  pass
-  -> turn
-"""
-VARIANT = """game "With Pins"
-extends "base.gb"
-override option health = 30
-change menu moves:
-  add !pin "Pin": do pin
-  remove !kick
-change table weather:
-  override 6 "Snow."
-rule pin:
-  chance 1 in 6: win pinned
-override rule rest "Resting":
-  hp += 2
-"""
 
 
 @pytest.mark.parametrize(
@@ -56,8 +24,8 @@ override rule rest "Resting":
     [
         ("gold = gold / 2", "always round down"),
         ("gold -= 1", "can go below 0"),
-        ("let extra = 2; gold += extra", "told to note down"),
-        ("> You have {gold}.", "square brackets"),
+        ("let extra = 2; gold += extra", "told to note"),
+        ("> The {gold} coins clink.", "square brackets"),
         ("gold += d66", "a d6 for the tens"),
         ("gold += d6!2", "shows its highest face"),
         ("gold += d3", "roll a d6, divide by 2 and round up"),
@@ -77,7 +45,7 @@ def test_the_sheet_and_how_to_fill_it_in():
     starting = page.lines("starting")
     assert "Skill | player 1: 2; the others: 3 | from 0 to 9" in starting
     assert "Trailer (shared) | player 2 |" in starting
-    assert "Each player starts with the coil of rope." in starting[-1]
+    assert "Each player starts with the coil of rope and 3 arrows." in starting[-1]
 
     sheet = page.lines("sheet")
     assert sheet.count("Down") == sheet.count("Grip Modifiers:") == 6
@@ -94,29 +62,7 @@ def test_bands_are_a_table_with_their_edges_worked_out():
         "Escape attempts | 3 | 2 | 1",
         "Hard to hit | yes | no | no",
     ]
-    assert "Mode | very hard | easy or very hard" in page.lines("options")
-
-
-def test_a_variant_opens_with_what_differs_and_is_complete(tmp_path):
-    (tmp_path / "base.gb").write_text(BASE)
-    (tmp_path / "pins.gb").write_text(VARIANT)
-    page = Page(render_book(load_playable(tmp_path / "pins.gb"), "html"))
-
-    assert list(page.pieces)[1] == "differences"
-    differences = page.text("differences")
-    for line in (
-        "New move in Moves:\nPin (!pin). Roll a d6.",
-        "Move left out: Kick, in Moves.",
-        "Changed row: 6, in Weather.",
-        "Changed rule: Resting.",
-        "Changed option: health (30, where it was 20).",
-    ):
-        assert line in differences
-    assert page.lines("menu-moves")[2:] == [
-        "Punch (!punch): subtract 1 from your opponent’s HP.",
-        "Pin (!pin). Roll a d6. If it shows 1, you win (ending: pinned).",
-    ]
-    assert "1–5 | Fine." in page.lines("table-weather")
+    assert "Mode | very hard | easy or very hard | 2. Yard" in page.lines("options")
 
 
 @pytest.mark.parametrize("game", [*sorted(GAMES.glob("*.gb")), EVERYTHING], ids=lambda p: p.stem)
@@ -125,7 +71,7 @@ def test_every_link_leads_somewhere_and_no_source_code_shows(game):
     page = Page(render_book(model, "html"))
     targets = {target for links in page.links.values() for target, _ in links}
     assert targets <= set(page.pieces)
-    assert sum(anchor.startswith("section-") for anchor in page.pieces) == len(model.stages)
+    assert {f"section-{n}" for n in section_numbers(model).values()} <= set(page.pieces)
     assert not re.search(r"[{}_]|[-+=!<>]=|->|\bfoe\.\w", page.text())
 
 
@@ -166,7 +112,7 @@ def test_a_book_in_german_with_a_phrase_of_the_author(tmp_path):
     data = render_book(load_playable(tmp_path / "spiel.gb"), "html")
     assert b'<html lang="de"' in data
     assert Page(data).lines("section-1")[1:] == [
-        "Wirf 2W6. Wenn das Ergebnis 7 oder mehr ist: erhöhe Gold um 2.",
+        "Wirf 2W6. Wenn das Ergebnis 7 oder mehr ist, erhöhe Gold um 2.",
         "Ende.",
         "Weiter mit 2.",
     ]

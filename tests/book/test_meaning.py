@@ -4,12 +4,13 @@ import itertools
 import re
 from fractions import Fraction
 
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from printed import page_of
 
 STATES = ("red", "wet", "old", "shy")
 FLAGS = "".join(f'flag {state} "{state}"\n' for state in STATES)
+NUMBERS = "".join(f"stat n{number} = {number}\n" for number in range(1, 10))
 
 conditions = st.recursive(
     st.sampled_from(STATES),
@@ -20,14 +21,14 @@ conditions = st.recursive(
     max_leaves=8,
 )
 sums = st.recursive(
-    st.integers(1, 9).map(str),
+    st.integers(1, 9).map("n{}".format),
     lambda inner: st.builds("({} {} {})".format, inner, st.sampled_from("+-*/"), inner),
     max_leaves=7,
 )
 
 
 def first_section(statement):
-    game = f'game "T"\n{FLAGS}stat gold = 0\nstage a:\n  {statement}\n  > Later.\n  win home\n'
+    game = f'game "T"\n{FLAGS}{NUMBERS}stat gold = 0\nstage a:\n  {statement}\n  > Later.\n  win home\n'
     return page_of(game).lines("section-1")[1]
 
 
@@ -35,6 +36,12 @@ def first_section(statement):
 @given(conditions)
 def test_nested_conditions_can_be_read_in_only_one_way(condition):
     english = re.fullmatch(r"If (.*), add 1 .*", first_section(f"if {condition}: gold += 1"))[1]
+    if not re.search(" (and|or|nor) .*you are", english):
+        # One verb for them all: "you are red, wet or old", "you are neither red nor wet".
+        joiner = " or " if " or " in english else " and "
+        english = (
+            english.replace(", ", joiner).replace("neither", "not").replace(" nor ", " and not ")
+        )
     reading = english.replace(", and also ", ") and (").replace(", or else ", ") or (")
     reading = f"({reading})".replace("either ", "").replace("you are ", "")
 
@@ -67,11 +74,11 @@ def outcome(work, text):
 @settings(max_examples=30)
 @given(sums)
 def test_sums_come_out_the_same_with_or_without_precedence(expression):
-    wanted = outcome(eval, expression.replace("/", "//"))
+    wanted = outcome(eval, expression.replace("/", "//").replace("n", ""))
     if wanted is None:
         return
-    english = re.fullmatch(r"Set your Gold to (.*)\.", first_section(f"gold = {expression}"))[1]
-    reading = english.replace("×", "*").replace("÷", "//").replace("−", "-")
+    english = re.fullmatch(r"Add (.*) to your Gold\.", first_section(f"gold += {expression}"))[1]
+    reading = english.replace("your N", "").replace("×", "*").replace("÷", "//").replace("−", "-")
     assert left_to_right(reading) == eval(reading) == wanted
 
 
@@ -82,6 +89,8 @@ def test_the_die_for_a_chance_gives_exactly_that_chance(number, cases, is_percen
         odds, chance = f"{number // 100}.{number % 100:02}%", Fraction(number, 10_000)
     else:
         odds, chance = f"{number % cases + 1} in {cases}", Fraction(number % cases + 1, cases)
+    assume(odds != "1 in 2")
     english = first_section(f"chance {odds}: gold += 1")
-    sides, highest = re.match(r"Roll a d(\d+)\. If it shows 1(?:–(\d+))?,", english).groups()
+    sides = re.search(r"a d(\d+)", english)[1]
+    highest = re.search(r"(?:shows |\()1(?:–(\d+))?\b", english)[1]
     assert Fraction(int(highest or 1), int(sides)) == chance

@@ -45,6 +45,8 @@ def follow_every_turn_to(model, numbers_file):
         anchor = sections[numbers[key]]
         assert opening(stage).strip() in page.text(anchor)
         jumps = [n.stage.key for n in tree.walk(*stage.body) if isinstance(n, nodes.GoTo)]
+        # A jump to the same section needs no number.
+        jumps = [jump for jump in jumps if jump != key]
         printed = re.findall(r"[Tt]urn to (\d+\w*)", page.text(anchor))
         assert len(printed) == len(jumps), key
         for number, jump in zip(printed, jumps, strict=True):

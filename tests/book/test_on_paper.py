@@ -79,7 +79,7 @@ def test_what_always_follows_has_a_paragraph_of_its_own(conditional, place):
     assert paragraphs(source)[-1] in ("Add 7 to your Luck.", "Either way, add 7 to your Luck.")
     assert paragraphs(source, "de")[-1] in (
         "Erhöhe Luck um 7.",
-        "In beiden Fällen: erhöhe Luck um 7.",
+        "In beiden Fällen erhöhe Luck um 7.",
     )
 
 
@@ -92,7 +92,7 @@ def test_either_way_is_said_only_where_both_ways_come_back():
 
 
 def test_a_paragraph_has_no_otherwise_for_two_conditions():
-    assert paragraphs("if wet: lose y\nchance 50%: gold += 1\nelse: gold += 2") == [
+    assert paragraphs("if wet: lose y\nchance 3 in 6: gold += 1\nelse: gold += 2") == [
         "If you are wet, you lose.",
         "Otherwise, roll a d6. If it shows 1–3, add 1 to your Gold. Otherwise, add 2 to your Gold.",
     ]
@@ -105,9 +105,11 @@ def test_a_cell_keeps_its_paragraphs_in_markdown():
 
 
 def test_a_reroll_says_which_roll_it_means():
-    source = "roll d6:\n  1-5\n  6:\n    chance 50%: reroll"
-    assert paragraphs(source)[-1] == "6 | Roll a d6. If it shows 1–3, roll again on this table."
-    assert paragraphs(source, "de")[-1].endswith("würfle noch einmal auf dieser Tabelle.")
+    source = "roll d6:\n  1-5\n  6:\n    chance 3 in 6: reroll"
+    assert paragraphs(source)[-1] == (
+        "6 | Roll a d6. If it shows 1–3, roll again on this table. Otherwise, nothing happens."
+    )
+    assert "würfle noch einmal auf dieser Tabelle." in paragraphs(source, "de")[-1]
 
 
 @pytest.mark.parametrize(
@@ -120,8 +122,8 @@ def test_a_reroll_says_which_roll_it_means():
         ("debts == 0", "en", "If your number of Debts is 0,"),
         ("points > gold", "en", "If the number of Points is more than your Gold,"),
         ("fitness > 0", "en", "If your Fitness is more than 0,"),
-        ("feathers > 0", "de", "Wenn du noch Federn hast:"),
-        ("feathers >= 2", "de", "Wenn du mindestens 2 Federn hast:"),
+        ("feathers > 0", "de", "Wenn du noch Federn hast,"),
+        ("feathers >= 2", "de", "Wenn du mindestens 2 Federn hast,"),
     ],
 )
 def test_things_are_counted(condition, language, words):
@@ -169,8 +171,8 @@ def test_decimal_places_are_explained_only_if_a_chance_can_have_them(aim, is_fin
 @pytest.mark.parametrize(
     ("language", "boxes", "rule"),
     [
-        ("en", ["Visited 1", "Back at 1", "Visited 2"], "as long as “Back at” is empty"),
-        ("de", ["1 besucht", "Zurück bei 1", "2 besucht"], "Solange es leer ist"),
+        ("en", ["Visited 1", "Back at 1", "Visited 2"], "tick “Back at” too"),
+        ("de", ["1 besucht", "Zurück bei 1", "2 besucht"], "auch „zurück bei“"),
     ],
 )
 def test_a_first_visit_has_its_own_box_even_if_a_rule_or_a_value_asks(language, boxes, rule):

@@ -52,6 +52,8 @@ def amount(expr: nodes.Expr, voice: Voice) -> str:
             total = fixed(expr, voice)
             return _arithmetic(expr, voice) if total is None else figure(total, expr, voice)
         case nodes.Call(name=name, arguments=arguments):
+            if limit := _with_its_limit(expr, voice):
+                return words("remark", text=limit[0], remark=limit[1])
             return call(name, arguments, voice)
         case nodes.Field(owner=owner) if voice.model.type_of(owner).kind is Kind.ITEM:
             return _property(expr, voice)
@@ -148,7 +150,11 @@ def someone(expr: nodes.Expr | None, voice: Voice) -> Person:
 
 def operand(expr: nodes.Expr, voice: Voice) -> str:
     """In brackets, unless it is plain where it starts and ends."""
+    if voice.model.type_of(expr).kind is Kind.ITEM:
+        return amount(expr, voice)
     expr, voice = voice.resolved(expr)
+    if isinstance(expr, nodes.Call) and (limit := _with_its_limit(expr, voice)):
+        return voice.words("brackets", text=voice.words("comma").join(limit))
     text = amount(expr, voice)
     if expr is voice.rolled or fixed(expr, voice) is not None:
         return text
@@ -250,6 +256,7 @@ def note_options(expr: tree.Node, voice: Voice) -> None:
 
 
 def option_name(option: decl.GameOption, voice: Voice) -> str:
+    voice.edition.option_uses.setdefault(option.name.key, []).append(voice.anchor)
     return marks.link("options", marks.em(voice.model.label(option)))
 
 
@@ -303,6 +310,17 @@ def _goes_without_saying(
         names.place(argument, voice)
         return True
     return False
+
+
+def _with_its_limit(expr: nodes.Call, voice: Voice) -> tuple[str, str] | None:
+    """ "Your Gold" and "but at most 3"."""
+    extreme, limit = voice.model.symbol_at(expr), limited(expr.arguments, voice)
+    if limit is None or (extreme is not Builtin.MIN and extreme is not Builtin.MAX):
+        return None
+    value, bound = limit
+    but = voice.words(f"but_{extreme.value}", bound=amount(bound, voice))
+    is_sum = isinstance(value, nodes.Arithmetic)
+    return amount(value, voice), voice.words("in_all", text=but) if is_sum else but
 
 
 def limited(
@@ -360,11 +378,6 @@ def call(name: nodes.Name, arguments: tuple[nodes.Expr, ...], voice: Voice) -> s
             return words("difference", left=operand(left, voice), right=operand(right, voice))
         case Builtin.ABS, (value,):
             return words("unsigned", number=operand(value, voice))
-        case Builtin() as extreme, _ if limit := limited(arguments, voice):
-            text, bound = (amount(each, voice) for each in limit)
-            but = words(f"but_{extreme.value}", bound=bound)
-            is_sum = isinstance(limit[0], nodes.Arithmetic)
-            return words("remark", text=text, remark=words("in_all", text=but) if is_sum else but)
         case Builtin() as extreme, _:
             listed = words.listed("and", [operand(each, voice) for each in arguments])
             if len(arguments) == 1:

@@ -32,6 +32,9 @@ def following(
     is_closing = isinstance(statement, Closing)
 
     if head := _how_it_ended(previous, voice):
+        if isinstance(statement, nodes.Ending):
+            # Not "if you win, you win".
+            return [*instead(head, [Clause(words("read_on"))], words), *steps]
         return _introduced(head, steps, voice)
     if isinstance(first, Clause) and _ways_meet(previous, is_closing, voice):
         return [replace(first, text=words.before("either_way", first.text)), *steps[1:]]
