@@ -79,7 +79,7 @@ def first_section(declarations, statements, language="en"):
     body = textwrap.indent(textwrap.dedent(statements).strip(), "  ")
     page = page_of(
         f'game "T"\nlanguage "{language}"\nstart here\n{textwrap.dedent(declarations)}\n'
-        f"stage here:\n{body}\n  > END\n  end done\n"
+        f"stage here:\n{body}\n  >\n  > END\n  end done\n"
     )
     lines = page.lines("section-1")
     return lines[1 : lines.index("END")]

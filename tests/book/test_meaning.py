@@ -28,7 +28,8 @@ sums = st.recursive(
 
 
 def first_section(statement):
-    game = f'game "T"\n{FLAGS}{NUMBERS}stat gold = 0\nstage a:\n  {statement}\n  > Later.\n  win home\n'
+    sheet = f"{FLAGS}{NUMBERS}stat gold = 0"
+    game = f'game "T"\n{sheet}\nstage a:\n  {statement}\n  > Later.\n  win home\n'
     return page_of(game).lines("section-1")[1]
 
 

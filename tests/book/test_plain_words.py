@@ -130,7 +130,7 @@ def test_a_rulebook_is_in_the_order_of_play():
         "stage tea: -> rally\nstage build: -> bell\n"
     )
     titles = [page.lines(f"section-{number}")[0] for number in range(1, 5)]
-    assert titles == ["1. Build", "2. Bell", "3. Tea", "4. Rally"]
+    assert titles == ["1 Build", "2 Bell", "3 Tea", "4 Rally"]
 
 
 @pytest.mark.parametrize(

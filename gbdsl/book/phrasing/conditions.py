@@ -235,7 +235,7 @@ def _comparison(operator: str, left: nodes.Expr, right: nodes.Expr, voice: Voice
     if is_one and symbols[0] in (Builtin.TEAMS_LEFT, Builtin.PLAYERS_LEFT):
         return words(_key("one_team" if symbols[0] is Builtin.TEAMS_LEFT else "one_player", equal))
 
-    is_number = model.type_of(right).kind is Kind.NUMBER
+    is_number = isinstance(right, nodes.Number) or model.type_of(right).kind is Kind.NUMBER
     count = constant(model, voice.resolved(right)[0]) if is_number else None
     if count is not None and (having := _having(left, operator, count, voice)):
         expressions.note_options(right, voice)

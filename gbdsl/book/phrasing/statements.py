@@ -247,7 +247,8 @@ def _do(statement: nodes.Do, voice: Voice) -> list[Step]:
 
     inner = voice.in_place(statement)
     if sentence := edition.placing.sentence_of(rule):
-        return worded(sentence, inner, write, refers=edition.survey.call_counts[id(rule)] == 1)
+        is_alone = edition.survey.call_counts[id(rule)] == 1 and rule.reads is None
+        return worded(sentence, inner, write, refers=is_alone)
     return write(edition.survey.body(rule), inner)
 
 

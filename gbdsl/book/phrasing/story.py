@@ -213,7 +213,8 @@ def _joined(parts: Parts) -> Parts:
 
 def _is_checked(part: nodes.Shown | nodes.Counted | nodes.TextIf, voice: Voice) -> bool:
     """Not so in a rule that play never uses."""
-    return id(part.condition if isinstance(part, nodes.TextIf) else part.value) in voice.model.types
+    expr = part.condition if isinstance(part, nodes.TextIf) else part.value
+    return id(expr) in voice.model.types or isinstance(expr, nodes.Section)
 
 
 def _words(parts: Parts, voice: Voice, before: str) -> str:

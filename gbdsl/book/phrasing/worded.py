@@ -3,6 +3,7 @@
 from gbdsl.book import marks
 from gbdsl.book.phrasing import jumps, names
 from gbdsl.book.phrasing.expressions import note_options, roll
+from gbdsl.book.phrasing.sequence import Leaving
 from gbdsl.book.phrasing.steps import Clause, Conditional, Order, Sentence, Step, Writer
 from gbdsl.book.phrasing.story import story
 from gbdsl.book.phrasing.voice import Voice
@@ -33,7 +34,8 @@ def worded(statement: nodes.Worded, voice: Voice, write: Writer, refers: bool = 
     if see:
         text = words("worded_see", text=text, places=words.listed("and", see))
 
-    if words.has_any("condition_words", statement.text.plain):
+    may_leave = any(isinstance(node, Leaving) for node in tree.walk(*statement.body))
+    if may_leave or words.has_any("condition_words", statement.text.plain):
         return [Conditional(text)]
     if clause := voice.grammar.as_clause(text):
         return [Order(clause) if voice.grammar.starts_with_verb(clause) else Clause(clause)]
