@@ -114,7 +114,8 @@ def answer(statement: nodes.Return, voice: Voice) -> list[Step]:
         return [Clause(outcome)]
     if value is None:
         return [Clause(words("return"))]
-    if calls.own_outcome(True, voice):
+    is_truth = voice.model.type_of(value).kind is Kind.TRUTH
+    if is_truth and calls.own_outcome(True, voice):
         voice.explain("outcomes")
         call = calls.call_in(value, voice)
         if (
@@ -131,7 +132,7 @@ def answer(statement: nodes.Return, voice: Voice) -> list[Step]:
         return [Clause(words("answer_noted", name=names.local(symbol, voice)))]
     if isinstance(value, nodes.Truth):
         return [Clause(words("answer", value=amount(value, voice)))]
-    if voice.model.type_of(value).kind is Kind.TRUTH:
+    if is_truth:
         throw, voice = rolled_first(value, voice)
         text = words("answer_whether", condition=condition(value, voice))
         return [*maybe(throw), Conditional(words.sentence(text))]
@@ -156,7 +157,10 @@ def is_verdict(noting: nodes.Let, rest: list[nodes.Statement], voice: Voice) -> 
         case [*changes, nodes.Return(value=value)] if value == noting.name:
             are_plain = all(isinstance(each, nodes.Assign) for each in changes)
             is_unread = noting.name not in tree.walk(*changes)
-            return are_plain and is_unread and calls.own_outcome(True, voice) is not None
+            is_truth = voice.model.type_of(noting.value).kind is Kind.TRUTH
+            return (
+                are_plain and is_unread and is_truth and calls.own_outcome(True, voice) is not None
+            )
     return False
 
 
