@@ -80,7 +80,10 @@ def _setting(checker: ExpressionChecker, option: decl.GameOption) -> Setting:
 def _count(checker: ExpressionChecker, line: decl.Setup, value: nodes.Expr) -> tuple[int, int]:
     """The fewest and the most players that `value` may stand for. An option is held to those."""
     model = checker.model
-    if checker.expect(value, NUMBER, Scope(line), f"`{line.word}`") != NUMBER:
+    faults = len(model.diagnostics)
+    checker.expect(value, NUMBER, Scope(line), f"`{line.word}`")
+    # The type alone would not tell: no stat has one yet.
+    if len(model.diagnostics) > faults:
         return 1, MOST_PLAYERS
 
     option = model.symbol_at(value)
@@ -91,8 +94,9 @@ def _count(checker: ExpressionChecker, line: decl.Setup, value: nodes.Expr) -> t
     elif (fixed := constant(model, value, options=False)) is not None:
         now = low = high = fixed
     else:
-        hint = "Write a number, or the name of an option."
-        checker.mismatch(value.span, "This must be known before play starts.", hint)
+        if model.source.whole:
+            hint = "Write a number, or the name of an option."
+            checker.mismatch(value.span, "This must be known before play starts.", hint)
         return 1, MOST_PLAYERS
 
     if 1 <= now <= MOST_PLAYERS and low <= high:

@@ -72,6 +72,7 @@ def test_a_message_shows_the_line_and_both_places():
         ("bar hp = 9\nbands state of hp:\n  low 0-30%", "`low up to 30%`"),
         ("override aim = 3", "`override value aim = 3`"),
         ("players 2", "Write `pass`"),
+        ("stat many = 2\nplayers many", "known before play starts"),
     ],
 )
 def test_the_message_for_a_declaration_says_what_to_type(top, words):
