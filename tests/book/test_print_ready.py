@@ -146,13 +146,13 @@ def test_a_full_sheet_stays_on_its_page(paper):
 
 def test_a_book_that_is_set_in_parts_reads_and_links_like_a_whole_one(monkeypatch):
     stages = "".join(
-        f"stage {n}:\n  > {'A long way on. ' * (20 + n * 7 % 40)}\n  do rest\n  -> {n + 1}\n"
-        for n in range(1, 60)
+        f"stage {n}:\n  > {'A long way on. ' * (5 + n * 7 % 23)}\n  do rest\n  -> {n + 1}\n"
+        for n in range(1, 150)
     )
     rule = 'rule rest "Resting":\n  > Sit.\n  > \n  > Stand.\n'
-    model = model_of(f'game "Long"\n{rule}{stages}stage 60: win home\n')
+    model = model_of(f'game "Long"\n{rule}{stages}stage 150: win home\n')
     whole = render_book(model, "pdf")
-    monkeypatch.setattr("gbdsl.book.formats.pdf.LARGEST_PART", 20_000)
+    monkeypatch.setattr("gbdsl.book.formats.pdf.LARGEST_PART", 60_000)
     joined = render_book(model, "pdf")
     assert joined != whole
     texts = [[[word[0] for word in page] for page in words_by_page(pdf)] for pdf in (joined, whole)]

@@ -281,8 +281,12 @@ def _lines(blocks: list[Block]) -> int:
 def _block(block: Block) -> dict[str, Any]:
     match block:
         case Paragraph(text=text, style=style):
-            direction = text_direction(marks.plain(text), "ltr")
-            return {"kind": style, "text": _line(text), "right_to_left": direction == "rtl"}
+            return {
+                "kind": style,
+                "text": _line(text),
+                "right_to_left": text_direction(marks.plain(text), "ltr") == "rtl",
+                "short": _lines([block]) <= MOST_UNBROKEN_LINES,
+            }
         case Indent(blocks=blocks):
             return {"kind": "indent", "blocks": _blocks(blocks)}
         case Items(items=items, numbered=numbered):

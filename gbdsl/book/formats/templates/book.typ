@@ -92,7 +92,7 @@
 
 // With too little left of the page, the text goes on and the picture heads the next one. It then
 // bears its section's number. `left` is what the page has left below this point.
-#let placed-picture(found, number) = [#block(spacing: 0pt, box(width: 1pt, height: 0pt))<picture-place>] + context {
+#let placed-picture(found, number) = [#block(above: 0pt, below: 0.95em, box(width: 1pt, height: 0pt))<picture-place>] + context {
   let place-here = query(selector(<picture-place>).before(here())).at(-1, default: none)
   let used = if place-here == none { 0pt } else { place-here.location().position().y }
   let tallest = (paper.height - paper.top - paper.bottom) * 0.5mm
@@ -133,6 +133,9 @@
   if each.kind == "story" and slanted {
     // A heading and its line of story are not left alone at the foot of a page.
     block(sticky: at == 0 and found.len() > 1, par(emph(paragraph(each))))
+  } else if each.kind == "story" and at == found.len() - 2 and found.last().kind == "rule" and each.short {
+    // Nor is a last "turn to" left alone at the top of one.
+    block(sticky: true, par(paragraph(each)))
   } else if each.kind == "story" {
     par(paragraph(each))
   } else if each.kind == "rule" {
