@@ -173,7 +173,7 @@ def test_a_rulebook_is_in_the_order_of_play():
                 "Item | Price | Only if",
                 "Coil of rope | 3 Gold |",
                 "2 flasks of oil | 1 Gold | you have fewer than 2 flasks of oil",
-                "Or choose one of these:",
+                "Or else:",
                 "Leave: read on.",
             ],
         ),

@@ -99,6 +99,7 @@ def worded(statements):
         ("pot += (skill)d6dh1", "Roll as many d6 as your Skill, keep all but the highest, then add the result to the Pot."),
         ("if 2d6kh1 + 2d20kl1 > 9: pass", "If a roll of (the higher of 2d6) + (the lower of 2d20) is more than 9, the turn passes to your opponent."),
         ("hp = max(1, hp - 6)", "Subtract 6 from your HP, but leave it at no less than 1."),
+        ("hp -= hits(2, skill)", "Find the entry in Hits (row: 2; column: your Skill), and subtract it from your HP."),
         ("pass", "The turn passes to your opponent."),
         ("pass to leader", "The turn passes to the leader."),
         ("knock out foe", "Your opponent is out."),
@@ -217,7 +218,7 @@ def test_a_condition(condition, english):
         ("abs(gold - foe.gold)", "the difference between your Gold and your opponent’s Gold"),
         ("full(foe.hp)", "your opponent’s starting HP"),
         ("foe.escapes", "your opponent’s number of escape attempts"),
-        ("hits(2, skill)", "the entry in Hits (row: 2; column: your Skill)"),
+        ("hits(2, skill) * gold", "(the entry in Hits (row: 2; column: your Skill)) × your Gold"),
     ],
 )
 def test_a_number(expression, english):

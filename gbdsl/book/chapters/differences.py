@@ -49,6 +49,10 @@ class Printing:
         """Equal for parts of the two books that say the same."""
         match part:
             case str():
+                # The number of players changes these words, but not the rule.
+                words = self.edition.words
+                part = words.filling("each_the_same", part) or part
+                part = part.replace(words("higher_wins")[1:], words("highest_wins")[1:])
                 return SECTION_LINK.sub(lambda found: self.identity(found[1]), part)
             case list():
                 return tuple(map(self.gist, part))

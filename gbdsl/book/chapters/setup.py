@@ -120,6 +120,7 @@ def _seats(voice: Voice) -> list[Block]:
     if "teams" in model.setup:
         sizes = [amount(size, voice) for size in model.setup["teams"].values]
         key = "teams_even" if len(sizes) == 1 else "teams_uneven"
+        key = "teams_of_one" if sizes == ["1"] else key
         texts.append(words(key, first=words("comma").join(sizes[:-1]), size=sizes[-1]))
     return [Paragraph(" ".join(texts))]
 

@@ -57,7 +57,9 @@ def _reading(call: Call, voice: Voice) -> str | None:
     rule = call.rule
     if rule.reads is not None:
         return marks.lowered(phrase(rule.reads, _inside(call, voice)).removesuffix("."))
-    if rule.label is None or _only_checks(rule, voice):
+    # "Running out of time" is no order.
+    is_an_end = voice.edition.survey.ways.never_comes_back(rule)
+    if rule.label is None or _only_checks(rule, voice) or is_an_end:
         return None
     return voice.grammar.as_order(rule.label.plain)
 

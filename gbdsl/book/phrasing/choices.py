@@ -79,7 +79,7 @@ def choose(statement: nodes.Choose, voice: Voice, write: Writer) -> list[Step]:
         return steps + [step for option in options for step in _sentence(option, voice, write)]
     listed = Items(items(options, voice, write))
     if has_prices:
-        return [*steps, Opening(words("when_done"), listed)]
+        return [*steps, Opening(words("or_else" if len(options) == 1 else "or_choose"), listed)]
     if len(listed.items) == 1:
         return [listed]
     return [Opening(voice.about(who, "choose_move" if _are_moves(statement) else "choose"), listed)]

@@ -33,6 +33,9 @@ def with_value(key: str, value: nodes.Expr, voice: Voice, /, **more: object) -> 
         return words("pick_number", low=low, high=high, text=text)
     if is_roll(value):
         return rolling(value, voice, then=words(key, value=words("result"), **more))
+    if isinstance(voice.model.symbol_at(value), decl.Grid):
+        text = words(key, value=words("that_number"), **more)
+        return words("find_and", entry=amount(value, voice), text=text)
     if call := calls.call_in(value, voice):
         # The rule comes first, since it may change what its answer is added to.
         text = words(key, value=words("its_answer"), **more)

@@ -8,8 +8,9 @@ from gbdsl.book import marks
 from gbdsl.book.phrasing import names
 from gbdsl.book.phrasing.dice import dice, kept, thrown
 from gbdsl.book.phrasing.voice import Person, Voice
-from gbdsl.check.constants import OPERATIONS, constant
+from gbdsl.check.constants import constant
 from gbdsl.check.model import Builtin, Kind, Local
+from gbdsl.intervals import OPERATIONS
 from gbdsl.runtime.values import PERCENT
 from gbdsl.syntax import declarations as decl
 from gbdsl.syntax import nodes, tree
