@@ -252,6 +252,12 @@ def test_counted_items_take_their_lines_of_the_carrying_limit():
     assert "You start with 3 arrows." in page.text("starting")
 
 
+def test_a_limit_that_can_move_is_explained():
+    source = 'game "T"\nstat top = 9\nbar hp = 9 in 0..{}\nstage a:\n  top -= 4\n  win x\n'
+    assert "If a limit moves" in page_of(source.format("top")).text("how-to-play")
+    assert "If a limit moves" not in page_of(source.format("full(hp)")).text("how-to-play")
+
+
 def test_a_hidden_stat_is_explained_or_left_off():
     page = page_of(
         'game "T"\nhidden stat doom = 0\nhidden stat tally = 0\nstage a:\n  doom += 1\n'

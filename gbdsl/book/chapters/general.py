@@ -8,7 +8,10 @@ from gbdsl.book.phrasing import names
 from gbdsl.book.phrasing.conditions import voice_for
 from gbdsl.book.phrasing.expressions import amount
 from gbdsl.book.phrasing.voice import Voice
+from gbdsl.check.constants import constant
+from gbdsl.check.model import Builtin, Model
 from gbdsl.syntax import declarations as decl
+from gbdsl.syntax import nodes
 
 # Each paragraph, with the topics that it explains if the game has them.
 PARAGRAPHS = {
@@ -29,7 +32,15 @@ PARAGRAPHS = {
     "block": ("block",),
     "forced": ("forced",),
     "chances": ("chances", "fine_chances"),
-    "numbers": ("notes", "rounding", "bounds", "below_zero", "hidden_alone", "hidden_each"),
+    "numbers": (
+        "notes",
+        "rounding",
+        "bounds",
+        "moving_bounds",
+        "below_zero",
+        "hidden_alone",
+        "hidden_each",
+    ),
     "lasting": ("lasting", "lasting_shared", "for_a_while"),
     "items": ("carry", "carry_counted", "counted", "group_limits", "hands", "properties"),
     "handing": ("giving", "drop_any"),
@@ -137,6 +148,7 @@ def _topics_of_the_game(edition: Edition) -> set[str]:
         "foe_of_many": "foe" in used and model.most_players > 2,
         "teams": "teams" in model.setup,
         "bounds": any(stat.low is not None for stat in stats),
+        "moving_bounds": any(_can_move(limit, edition) for limit in _limits(model)),
         "carry": "carry" in model.setup,
         "carry_counted": "carry" in model.setup and has_counted,
         "counted": has_counted,
@@ -148,3 +160,14 @@ def _topics_of_the_game(edition: Edition) -> set[str]:
         "lose_duel": is_shared and "lose" in used,
     }
     return {topic for topic, found in applies.items() if found}
+
+
+def _limits(model: Model) -> list[nodes.Expr]:
+    bounds = [each for stat in model.declared(decl.Stat) for each in (stat.low, stat.high) if each]
+    return [*bounds, *model.setup["carry"].values] if "carry" in model.setup else bounds
+
+
+def _can_move(limit: nodes.Expr, edition: Edition) -> bool:
+    if edition.model.symbol_at(limit) is not Builtin.FULL:
+        return constant(edition.model, limit) is None
+    return "starts_change" in edition.topics

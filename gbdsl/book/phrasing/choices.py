@@ -51,11 +51,7 @@ def is_plain(statement: nodes.Choose, voice: Voice) -> bool:
 
 
 def is_always_offered(option: nodes.Option) -> bool:
-    return option.condition is None and not _has_remarks(option)
-
-
-def _has_remarks(option: nodes.Option) -> bool:
-    return any((option.command, option.target, option.once, option.cooldown, option.hidden))
+    return option.condition is None and not lists.has_remarks(option)
 
 
 def choose(statement: nodes.Choose, voice: Voice, write: Writer) -> list[Step]:
@@ -111,7 +107,7 @@ def _label(option: nodes.Option, voice: Voice) -> str:
 
 def wish(option: nodes.Option, voice: Voice, with_condition: bool = False) -> str | None:
     """The label as what "you may" do, if there is no more to say of the option."""
-    if _has_remarks(option) or (option.condition is not None and not with_condition):
+    if lists.has_remarks(option) or (option.condition is not None and not with_condition):
         return None
     return voice.grammar.as_wish(_label(option, voice))
 

@@ -73,6 +73,7 @@ def _change(statement: nodes.Assign, voice: Voice) -> list[Step]:
     target, value = statement.target, statement.value
     key = {"=": "set", "+=": "add", "-=": "subtract"}[statement.operator]
     if isinstance(target, nodes.Call):
+        voice.explain("starts_change")
         return [Order(with_value(key, value, voice, place=amount(target, voice)))]
     if isinstance(target, nodes.Foe):
         return [Clause(_becomes(value, names.foe(voice).subject, voice))]

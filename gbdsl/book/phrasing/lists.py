@@ -64,8 +64,9 @@ def _lines(body: nodes.Block, voice: Voice) -> Iterator[Line]:
             yield statement, voice
 
 
-def _is_plain(option: nodes.Option) -> bool:
-    return not any((option.command, option.target, option.once, option.cooldown, option.hidden))
+def has_remarks(option: nodes.Option) -> bool:
+    """Whether there is more to tell of it than its label, its condition and its block."""
+    return any((option.command, option.target, option.once, option.cooldown, option.hidden))
 
 
 def picks(choice: nodes.Choose, count: int, voice: Voice) -> list[Step]:
@@ -102,7 +103,7 @@ def _picked(option: nodes.Option, voice: Voice, is_guarded: bool) -> decl.Stat |
             thing = _own(name, inner)
         case _:
             return None
-    if thing is None or names.is_counted(thing, voice.model) or not _is_plain(option):
+    if thing is None or names.is_counted(thing, voice.model) or has_remarks(option):
         return None
     if option.condition is None:
         return None if is_guarded else thing
@@ -143,7 +144,7 @@ def prices(
 
 
 def _ware(option: nodes.Option, voice: Voice) -> Ware | None:
-    if not _is_plain(option) or option.condition is None:
+    if has_remarks(option) or option.condition is None:
         return None
     lines = list(_lines(option.body, voice))
     then = None

@@ -132,8 +132,8 @@ def _small_table(
         else words("on_any_other")
         for row in rows
     ]
-    clauses = [one_clause(body, words) for body in bodies]
-    if None not in clauses:
+    clauses = [clause for body in bodies if (clause := one_clause(body, words))]
+    if len(clauses) == len(bodies):
         cases = (words.conditional(h, c) for h, c in zip(heads, clauses, strict=True))
         text = words("semicolon").join(cases)
         if len(marks.plain(text)) <= LONGEST_CASES:
