@@ -40,6 +40,8 @@ class Edition:
     # which may name others.
     named: set[str] = field(default_factory=set)
     sentences: list[str] = field(default_factory=list)
+    # The properties of items that a reader must look up.
+    properties: set[str] = field(default_factory=set)
     # For each option, the anchors of the sections that give its value.
     option_uses: dict[str, list[str]] = field(default_factory=dict)
     # A link to each section that is not a stage, by its anchor.

@@ -79,21 +79,24 @@ def names_of(node: tree.Node) -> tuple[nodes.Name, ...]:
 
 
 def _parts(parts: Parts, texts: Mapping[str, str]) -> Parts:
-    """Each way of an `{if …}` is a text of its own."""
+    """The words within braces are texts of their own."""
     english = "".join(map(as_typed, parts)).strip()
     filled_in = {
-        as_typed(part): _ways(part, texts) if isinstance(part, nodes.TextIf) else part
-        for part in parts
-        if not isinstance(part, str)
+        as_typed(part): _within(part, texts) for part in parts if not isinstance(part, str)
     }
     pieces = BRACES.split(texts[english]) if english in texts else map(as_typed, parts)
     return tuple(filled_in.get(piece, piece) for piece in pieces if piece)
 
 
-def _ways(either: nodes.TextIf, texts: Mapping[str, str]) -> nodes.TextIf:
-    return replace(
-        either, then=_parts(either.then, texts), otherwise=_parts(either.otherwise, texts)
-    )
+def _within(part: nodes.TextPart, texts: Mapping[str, str]) -> nodes.TextPart:
+    if isinstance(part, nodes.TextIf):
+        return replace(part, then=_parts(part.then, texts), otherwise=_parts(part.otherwise, texts))
+    if isinstance(part, nodes.Counted):
+        one, many = (
+            replace(each, parts=_parts(each.parts, texts)) for each in (part.one, part.many)
+        )
+        return replace(part, one=one, many=many)
+    return part
 
 
 def as_typed(part: nodes.TextPart) -> str:

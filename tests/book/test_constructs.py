@@ -93,12 +93,18 @@ def test_gear_is_on_the_sheet_and_in_a_table():
     )
     assert {"Weapon in hand", "Weapons at most 2"} <= set(page.lines("sheet"))
     assert page.lines("value-weapons")[1:] == [
-        "Item | Price | Bonus",
-        "Sword | 6 | 1",
-        "Axe | 8 | 2",
-        "Weapon in hand: nothing | 0 | −2",
+        "Item | Bonus",
+        "Sword | 1",
+        "Axe | 2",
+        "Weapon in hand: nothing | −2",
     ]
     assert page.lines("rule-weather")[3:] == ["1–2 | A storm! Lose 3 HP.", "3 | Sunshine."]
+
+
+def test_a_monsters_numbers_follow_its_story_only_if_no_other_way_needs_them():
+    met = "if dazed:\n  > A rat!\n  rat.hp -= 1"
+    assert first_section(GEAR, met)[:3] == ["If you are dazed:", "A rat!", "The Rat HP 2"]
+    assert first_section(GEAR, f"{met}\nrat.hp -= 1")[0] == "The Rat HP 2"
 
 
 def test_the_librarys_shop_is_a_price_list_and_no_more():

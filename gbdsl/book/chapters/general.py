@@ -140,6 +140,7 @@ def _topics_of_the_game(edition: Edition) -> set[str]:
         "hidden_each": has_hidden and is_shared,
         "lasting_shared": "lasting" in used and (has_monsters or any(s.shared for s in stats)),
         "group_limits": any(group.limit for group in model.declared(decl.Group)),
+        "properties": bool(edition.properties),
         "hands": bool(model.declared(decl.Hand)),
         "visits": bool(edition.survey.ticked),
         "first_visits": bool(edition.survey.revisited),

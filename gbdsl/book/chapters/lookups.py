@@ -68,8 +68,13 @@ def values(edition: Edition) -> Chapter:
         sections.append(Section(voice.anchor, title, blocks))
 
     listed = {id(thing) for things in groups.values() for thing in things}
-    others = [each for each in model.things if each.properties and id(each) not in listed]
-    if others and "properties" in edition.topics:
+    others = [
+        thing
+        for thing in model.things
+        if id(thing) not in listed
+        and any(p.name.key in edition.properties for p in thing.properties)
+    ]
+    if others:
         table = gear.properties_table(others, voice_for(edition, "equipment"))
         sections.append(Section("equipment", words("equipment_title"), [table]))
     if terms:
@@ -90,8 +95,7 @@ def _groups(edition: Edition) -> dict[str, list[decl.Stat | decl.Hand]]:
         things = [each for each in model.members_of(group) if isinstance(each, decl.Stat)]
         hands = [hand for hand in model.declared(decl.Hand) if hand.group == group.name]
         if things and (hands or group.limit or edition.is_named(group)):
-            has_properties = any(thing.properties for thing in things)
-            found[group.name.key] = [*things, *(h for h in hands if has_properties or h.empty)]
+            found[group.name.key] = [*things, *hands]
     return found
 
 

@@ -164,6 +164,7 @@ def _named(expr: nodes.Name | nodes.Field, holds: bool, voice: Voice) -> str:
     symbol = voice.model.symbol_at(expr)
     if isinstance(expr, nodes.Field) and voice.model.type_of(expr.owner).kind is Kind.ITEM:
         thing = expressions.amount(expr.owner, voice)
+        voice.edition.properties.add(expr.name.key)
         key = "is_counted" if symbol is Builtin.COUNTED else "has_property"
         return words(_key(key, holds), item=thing, name=expr.name.written.replace("_", " "))
     match symbol:

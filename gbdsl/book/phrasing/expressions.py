@@ -93,7 +93,7 @@ def fixed(expr: nodes.Expr, voice: Voice) -> int | None:
 def _property(expr: nodes.Field, voice: Voice) -> str:
     if (value := fixed(expr, voice)) is not None:
         return figure(value, expr, voice)
-    voice.explain("properties")
+    voice.edition.properties.add(expr.name.key)
     owner, name = amount(expr.owner, voice), expr.name.written.replace("_", " ")
     is_brief = isinstance(names.declared(expr.owner, voice), Local)
     return voice.words("owned" if is_brief else "owned_by", who=owner, thing=name)

@@ -1,6 +1,7 @@
 """Groups of things and of monsters, and the tables of their numbers."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Container, Sequence
 
 from gbdsl.book import marks
 from gbdsl.book.document import Block, Paragraph, text_table
@@ -9,7 +10,7 @@ from gbdsl.book.phrasing.expressions import amount, fixed
 from gbdsl.book.phrasing.steps import Clause, Step
 from gbdsl.book.phrasing.voice import Voice
 from gbdsl.syntax import declarations as decl
-from gbdsl.syntax import nodes
+from gbdsl.syntax import nodes, tree
 
 
 def drop_any(statement: nodes.DropAny, voice: Voice) -> list[Step]:
@@ -25,17 +26,22 @@ def drop_any(statement: nodes.DropAny, voice: Voice) -> list[Step]:
     return [Clause(voice.about(names.you(voice), "drop_any", things=things))]
 
 
-def properties_table(things: Sequence[decl.Stat | decl.Hand], voice: Voice) -> Block:
-    """A hand stands for its being empty."""
+def properties_table(
+    things: Sequence[decl.Stat | decl.Hand], voice: Voice, in_full: bool = False
+) -> Block:
+    """Unless `in_full`, only what rules ask for. A hand stands for its being empty."""
     model, words = voice.model, voice.words
     columns = {
         each.name.key: names.title(each, model)
         for thing in things
         for each in (thing.properties if isinstance(thing, decl.Stat) else thing.empty)
+        if in_full or each.name.key in voice.edition.properties
     }
     rows = []
     for thing in things:
         if isinstance(thing, decl.Hand):
+            if not columns:
+                continue
             name = words("empty_hand", hand=names.title(thing, model))
         else:
             name = names.singular(thing, voice) or model.label(thing)
@@ -53,15 +59,30 @@ def shown_for(rule: decl.Rule, arguments: tuple[nodes.Expr, ...], voice: Voice) 
         group = names.declared(argument, voice)
         if parameter in rule.shows and isinstance(group, decl.Group):
             things = [each for each in voice.model.members_of(group) if isinstance(each, decl.Stat)]
-            tables += [properties_table(things, voice)] if things else []
+            tables += [properties_table(things, voice, in_full=True)] if things else []
     return tables
 
 
-def monster_lines(voice: Voice) -> list[Step]:
+def met_only_in(body: nodes.Block, voice: Voice) -> list[str]:
+    """The monsters that the section names nowhere but in this block."""
+    if voice.routine is None or not voice.monsters:
+        return []
+    here, anywhere = (
+        Counter(node.key for node in inside if isinstance(node, nodes.Name))
+        for inside in (tree.walk(*body), voice.edition.survey.inside(voice.routine))
+    )
+    groups = [g for g in voice.model.declared(decl.Group) if anywhere[g.name.key]]
+    grouped = {member.key for group in groups for member in group.members}
+    return [key for key in voice.monsters if 0 < here[key] == anywhere[key] and key not in grouped]
+
+
+def monster_lines(voice: Voice, among: Container[str] | None = None) -> list[Step]:
     """A monster's numbers stand before the first rule of a section that names it."""
     model, words = voice.model, voice.words
     lines: list[Step] = []
     for key in [key for key, is_shown in voice.monsters.items() if not is_shown]:
+        if among is not None and key not in among:
+            continue
         voice.monsters[key] = True
         voice.edition.shown_monsters.add(key)
         monster = model.names[key]

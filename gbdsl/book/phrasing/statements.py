@@ -110,7 +110,12 @@ def _groups(body: nodes.Block, voice: Voice) -> list[list[Step]]:
             continue
         if previous is not None:
             steps = sequence.following(previous, groups[-1][-1], statement, steps, voice)
-        groups.append(gear.monster_lines(voice) + steps if voice.depth == 0 else steps)
+        if voice.depth == 0:
+            steps = gear.monster_lines(voice) + steps
+        elif isinstance(body[0], nodes.Prose) and not voice.in_a_row:
+            # After the story that brings the monster on.
+            steps = gear.monster_lines(voice, among=gear.met_only_in(body, voice)) + steps
+        groups.append(steps)
         previous = statement
 
     if previous is not None and branches.leaves_reader_wondering(previous, voice):

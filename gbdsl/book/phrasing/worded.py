@@ -7,6 +7,7 @@ from gbdsl.book.phrasing.sequence import Leaving
 from gbdsl.book.phrasing.steps import Clause, Conditional, Order, Sentence, Step, Writer
 from gbdsl.book.phrasing.story import story
 from gbdsl.book.phrasing.voice import Voice
+from gbdsl.check.model import Kind
 from gbdsl.syntax import declarations as decl
 from gbdsl.syntax import nodes, tree
 
@@ -50,6 +51,8 @@ def _provide_for(body: nodes.Block, voice: Voice, write: Writer) -> None:
             roll(node, voice)
         elif isinstance(node, nodes.Riddle):
             jumps.riddle(node, voice, write)
+        elif isinstance(node, nodes.Field) and voice.model.type_of(node.owner).kind is Kind.ITEM:
+            voice.edition.properties.add(node.name.key)
         elif isinstance(symbol, decl.Monster):
             voice.monsters.setdefault(symbol.name.key, False)
         elif isinstance(symbol, decl.Value | decl.Group):
