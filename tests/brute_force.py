@@ -85,18 +85,23 @@ def state_after(game_type, script):
         with patch.object(Scene, "step", step):
             game = game_type(seed=0, dice=dice)
             while waiting:
-                game.choose(waiting.pop())
+                game.choose(offers_in(game)[waiting.pop()])
         if game.over:
             state = State((game.ending, game.winners), ending=game.ending, winners=game.winners)
         else:
-            key = snapshot(game._play, suspended(game._play._running))
-            state = State(key, list(range(len(game.choices))), chooser=game.player)
+            key = snapshot(game.play, suspended(game.play._running))
+            state = State(key, list(range(len(offers_in(game)))), chooser=game.player)
     except Paused as paused:
         state = paused.args[0]
     except PlayError as error:
         state = State((error.code, error.line), fault=error.code)
     state.script = script
     return state
+
+
+def offers_in(game):
+    """With those that a reader must type, in the order of the engine."""
+    return game.play.menus[game.play.chooser]
 
 
 def stack(frame):

@@ -10,10 +10,11 @@ from gbdsl.cli.common import (
     budget_option,
     json_option,
     outside_option,
-    policy_option,
+    pick_option,
     print_json,
     progress,
     set_option,
+    show,
     start_option,
 )
 from gbdsl.diagnostics.phrases import counted, listed
@@ -21,18 +22,32 @@ from gbdsl.diagnostics.phrases import counted, listed
 BAR_WIDTH = 30
 EIGHTHS = " ▏▎▍▌▋▊▉"
 MOST_STAGES_SHOWN = 10
-POLICY_WORDS = {"random": "random play", "best": "best play"}
 
-play_option = policy_option("Pick evenly among the options, or play to win.")
 max_states_option = budget_option(
     MAX_STATES, "Give up on solving a game with more states than this."
 )
 
 
+def _refuse_skilled(_: click.Context, __: click.Parameter, given: str) -> str:
+    if given in ("random", "best"):
+        return given
+    hint = " For skilled play, or a policy for each seat, use `gbdsl simulate`."
+    wants_sampling = "skilled" in given or "," in given
+    raise click.BadParameter(f"'{given}' is not one of 'random', 'best'.{hint * wants_sampling}")
+
+
 @click.command("odds")
 @click.argument("file")
-@play_option
+@click.option(
+    "--policy",
+    default="random",
+    show_default=True,
+    metavar="random|best",
+    callback=_refuse_skilled,
+    help="Pick evenly among the options, or play to win.",
+)
 @set_option
+@pick_option
 @start_option
 @max_states_option
 @outside_option
@@ -41,6 +56,7 @@ def command(
     file: str,
     policy: Policy,
     settings: dict[str, str],
+    picks: dict[str, str],
     start: str | None,
     max_states: int,
     allow_outside: bool,
@@ -48,18 +64,21 @@ def command(
 ) -> None:
     """Work out the exact chance of each ending and each win."""
     from gbdsl.analysis.solve.odds import exact_odds
+    from gbdsl.balance.setups import setup_of, setup_warnings, with_picks
     from gbdsl.check import load_playable
-    from gbdsl.program import lower, settings_for, start_stage
+    from gbdsl.program import lower
 
     program = lower(
         load_playable(file, settings=settings, start=start, allow_outside=allow_outside)
     )
-    setup = settings_for(program, settings), start_stage(program, start)
+    setup = setup_of(program, with_picks(settings, picks), start)
+    warnings = setup_warnings(program, settings, start)
     with progress("Working out the odds") as tell:
-        odds = exact_odds(program, *setup, policy=policy, max_states=max_states, progress=tell)
+        odds = exact_odds(*setup, policy=policy, max_states=max_states, progress=tell)
 
+    show(warnings)
     if as_json:
-        print_json(odds.as_json())
+        print_json({**odds.as_json(), "warnings": [each.as_json() for each in warnings]})
     else:
         click.echo(describe(program.title, odds))
 
@@ -67,7 +86,7 @@ def command(
 def describe(title: str, odds: Odds) -> str:
     endless = {"(never ends)": odds.never_ends} if odds.never_ends else {}
     parts = [
-        f"{title}: exact odds with {POLICY_WORDS[odds.policy]}",
+        f"{title}: exact odds with {odds.policy} play",
         *share_tables(odds, endless, lambda _, __: ""),
         visit_table(odds),
         mean_length(odds),
@@ -76,7 +95,7 @@ def describe(title: str, odds: Odds) -> str:
         parts.append(f"This play never enters {listed(odds.unseen_stages, 'or')}.")
     error = f"No chance is off by more than {odds.error_bound * 1.05:.1e} before rounding."
     parts.append(f"Worked out from {counted(odds.states, 'state')}. {error}")
-    return "\n\n".join(parts)
+    return "\n\n".join([*parts, *odds.caveats])
 
 
 def share_tables(

@@ -184,10 +184,11 @@ def test_the_adviser_knows_each_choice_of_the_real_player(text):
     for state in [state for state in states if state.chooser][-20:]:
         player = play_to(player_type, states[0], state.script)
         expected = [float(wins[state.chooser][after]) for after in state.after]
-        assert adviser(player) == pytest.approx(expected, abs=1e-10)
-        assert adviser.best(player) == [
+        assert adviser(player, state.chooser) == pytest.approx(expected, abs=1e-10)
+        rolls = [lambda sides, k=k: k % sides + 1 for k in range(len(state.after))]
+        assert {adviser.pick(player, state.chooser, roll) for roll in rolls} == {
             n for n, to in enumerate(state.after) if to in chances[state]
-        ]
+        }
 
 
 def play_to(player_type, state, script):

@@ -9,8 +9,8 @@ from helpers import GAMES, program_of
 
 from gbdsl.analysis.execute import explorer
 from gbdsl.analysis.execute.state_graph import explore
+from gbdsl.analysis.simulate import simulate
 from gbdsl.analysis.solve import graph_solver, large_components
-from gbdsl.analysis.solve.choices import choice_worths
 from gbdsl.analysis.solve.odds import exact_odds
 from gbdsl.diagnostics import GameError
 from gbdsl.program import settings_for
@@ -324,7 +324,7 @@ def test_the_budget_is_in_states():
 def test_the_refusal_names_the_rolled_stats_and_fits_the_policy():
     game = "stat skill = d6\nstat gold = 3\nbar hp = 2d6 in 0..full(hp)\n" + COUNTING
     hint = refusal(game, max_states=50, policy="best").hint
-    assert "(`skill` and `hp`)" in hint and "Without `--policy best`" in hint
+    assert "(`skill` and `hp`)" in hint and "--policy skilled" in hint
 
 
 def test_a_roll_that_cannot_be_worked_out_is_refused():
@@ -347,25 +347,42 @@ def test_a_loop_with_no_dice_in_it_never_ends():
     assert math.isclose(odds.visits["a"], 1)
 
 
-def test_which_choices_matter():
-    game = game_of("""
-stage gate:
-  choose:
-    "Red hat"
-    "Blue hat"
-  chance 50%: lose rained_off
-  choose:
-    "Bridge": win across
-    "Ford":
-      chance 25%: win across
-      lose wet
-""")
-    crossing, hat = choice_worths(*game)
-    assert (crossing.met, crossing.stake, hat.met, hat.stake) == (0.5, 0.75, 1, 0)
-    assert [(o.label, o.picked, o.win_chance) for o in crossing.options] == [
-        ("Bridge", 0.25, 1),
-        ("Ford", 0.25, 0.25),
-    ]
-    crossing, hat = choice_worths(*game, policy="best")
-    assert [option.picked for option in crossing.options] == [0.5, 0]
-    assert [option.win_chance for option in hat.options] == [0.5, 0.5]
+@pytest.mark.parametrize(
+    ("roll", "chance"),
+    [
+        ("2d(size)", Fraction(1, 2) * (Fraction(6, 16) + Fraction(26, 36))),
+        ("(size / 2)d2dl1 + 3", Fraction(7, 16)),
+    ],
+)
+def test_dice_that_play_works_out(roll, chance):
+    game = f"stat size = 4\nstage a:\n  chance 50%: size += 2\n  if {roll} > 5: win w\n  lose l"
+    assert_wins(odds_of(game), chance)
+    assert simulate(*game_of(game), games=4000, seed=1).wins["p1"] == pytest.approx(
+        chance, abs=0.03
+    )
+
+
+BRANCHING = """stat a = d40
+stat b = d40
+stat c = 0
+stage one:
+  c = d4
+  -> two
+stage two:
+  if a + b + c + d2 > 30: win w
+  lose l
+"""
+
+
+def test_a_game_is_refused_early_only_if_it_is_past_the_budget(monkeypatch):
+    monkeypatch.setattr(explorer, "LEAST_COUNTED", 100)
+    monkeypatch.setattr(explorer, "BURST", 10_000)
+    game = game_of(BRANCHING)
+    states = explore(*game, rows=()).states
+
+    assert explore(*game, rows=(), max_states=states, whole_only=True).complete
+    assert (
+        explore(*game, rows=(), max_states=states * 3 // 4, whole_only=True).states < states * 0.6
+    )
+    hint = refusal(BRANCHING, max_states=states * 3 // 4).hint
+    assert "`a` (40 values)" in hint and "`c` (4 values)" in hint

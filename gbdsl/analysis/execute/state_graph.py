@@ -73,6 +73,8 @@ class StateGraph:
         self.picks: NDArray[np.int32] = explorer.take("picks").joined()
         self.targets: NDArray[np.int32] = explorer.take("targets").joined()
 
+        self._parts: dict[int, tuple[int, list[int]]] = {}
+
         # Each stage entered, row run and option offered, with the first node at which it was.
         self.reached = marks_reached(self.plan, explorer.machine.view("first_reached").tolist())
 
@@ -122,12 +124,18 @@ class StateGraph:
         """What comes of each event on a shortest way from node 0."""
         parts = []
         while node:
+            node, part = self._last_part(node)
+            parts.append(part)
+        return [outcome for part in reversed(parts) for outcome in part]
+
+    def _last_part(self, node: int) -> tuple[int, list[int]]:
+        """The node from which this one was found, and the trail from there."""
+        if node not in self._parts:
             # Nodes are numbered as they are found, so this is the edge that found it.
             edge = np.searchsorted(self._highest_target, np.int32(node)).astype(np.int32)
             parent = min(int(np.searchsorted(self.first_edge, edge, "right")) - 1, self.expanded)
-            parts.append(self.explorer.trail_from(parent, target=node))
-            node = parent
-        return [outcome for part in reversed(parts) for outcome in part]
+            self._parts[node] = parent, self.explorer.trail_from(parent, target=node)
+        return self._parts[node]
 
     @cached_property
     def _highest_target(self) -> NDArray[np.int32]:

@@ -25,35 +25,43 @@ def exact_odds(
     progress: Progress | None = None,
 ) -> Odds:
     """Raises GameError: `too-large`, `too-many-sides`, or a play error that can be reached."""
-    solved = Solution(program, settings, start, policy, max_states, progress)
-    graph, flow = solved.graph, solved.flow()
+    return odds_of(Solution(program, settings, start, policy, max_states, progress))
 
-    ends = [(end, winner, float(flow.visits[node])) for node, end, winner in solved.endings]
-    endings, wins = add_up(program, solved.teams, ends)
+
+def odds_of(solution: Solution) -> Odds:
+    program, graph, flow = solution.program, solution.graph, solution.flow
+
+    ends = [(end, winner, float(flow.visits[node])) for node, end, winner in solution.endings]
+    endings, wins = add_up(program, solution.teams, ends)
 
     flat = graph.plan.flat
     by_block = np.bincount(graph.blocks, flow.visits, len(flat.blocks))
-    visits = dict.fromkeys(program.stages, 0.0)
-    visits.update((name, float(by_block[entry.number])) for name, entry in flat.stages.items())
+    # To come back from a visit is no new entry.
+    visits = {
+        name: float(by_block[flat.stages[name].number]) if name in flat.stages else 0.0
+        for name, stage in program.stages.items()
+        if stage.resumes is None
+    }
     seen = np.zeros(len(flat.blocks), bool)
-    seen[graph.blocks[solved.solver.nodes_in_play()]] = True
+    seen[graph.blocks[solution.solver.nodes_in_play()]] = True
     entered = {name for name, entry in flat.stages.items() if seen[entry.number]}
 
     bound = SAFETY * (flow.error + ROUNDING)
-    if solved.best_play is not None:
-        bound += solved.best_play.shortfall(flow.visits)
+    if solution.best_play is not None:
+        bound += solution.best_play.shortfall(flow.visits)
 
     return Odds(
-        policy=policy,
+        policy=solution.policy,
         endings={name: _as_chance(chance) for name, chance in endings.items()},
         wins={seat: _as_chance(chance) for seat, chance in wins.items()},
         visits={name: _finite(mean) for name, mean in visits.items()},
         mean_stages=_finite(math.fsum(visits.values())),
         mean_choices=_finite(float(flow.visits[graph.choosers > 0].sum())),
-        unseen_stages=tuple(name for name in program.stages if name not in entered),
+        unseen_stages=tuple(name for name in visits if name not in entered),
         never_ends=_as_chance(flow.never_ends),
         states=graph.states,
         error_bound=min(bound, 1.0),
+        reads_hidden=solution.reads_hidden(),
     )
 
 

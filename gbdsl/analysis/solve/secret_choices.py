@@ -93,6 +93,17 @@ class SecretChoices:
             own = depth.sides == side
             weights[depth.edges[own]] = np.where(shares > 0, shares, -1.0)[own]
 
+    def fingerprints(self, worths: Floats) -> Floats:
+        """By edge: two secret options get the same only if they are equal against each answer."""
+        found, below = worths.copy(), np.zeros(0)
+        for depth in reversed(self.depths):
+            inner = np.flatnonzero(~depth.is_last)
+            found[depth.edges[inner]] = below[inner]
+            # The logarithms of different picks' numbers seldom add up alike.
+            factors = np.log(2.5 + counting(np.bincount(depth.parents)))
+            below = np.bincount(depth.parents, factors * found[depth.edges]).astype(np.float64)
+        return found
+
     def without_peeking(self, worths: Floats, weights: Floats) -> None:
         """Average each secret option's worth, by edge, over what others may have picked before."""
         likelihoods = np.ones((len(self.roots), self.depths[0].moves.shape[1]))

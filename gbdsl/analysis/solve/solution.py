@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gbdsl.analysis import refusals
 from gbdsl.analysis.execute.kernels.explorer import MOST_DRAWS
-from gbdsl.analysis.execute.sampler_setup import Guide
 from gbdsl.analysis.execute.state_count import factors_of
 from gbdsl.analysis.execute.state_graph import explore
 from gbdsl.analysis.results import Policy, Progress
@@ -38,6 +38,7 @@ class Solution:
         progress: Progress | None,
     ) -> None:
         self.program = program
+        self.policy = policy
         self.teams = teams_of(program, settings)
         check_policy(program, self.teams, policy)
 
@@ -76,10 +77,7 @@ class Solution:
         wins[[node for node, _, seat in self.endings if self.teams.get(seat) == team]] = 1.0
         return wins
 
-    def guide(self) -> Guide:
-        """What the sampler needs to play by this policy."""
-        return Guide(self.graph, self.solver.weights() > 0)
-
+    @cached_property
     def flow(self) -> Flow:
         # Each draw rounds a chance and a product, and each twin edge a sum.
         roundings = 2 * MOST_DRAWS + self.graph.explorer.machine["most_merged"]
@@ -103,18 +101,21 @@ class Solution:
 
         The chance after a secret pick does not depend on what others have picked in secret.
         """
+        chances = self.chances_by_edge(nodes, edges)
+        if self.secrets is not None:
+            self.secrets.without_peeking(chances, self.solver.weights())
+        return np.clip(chances[edges], 0.0, 1.0)
+
+    def chances_by_edge(self, nodes: NDArray[np.intp], edges: NDArray[np.intp]) -> Floats:
+        """The same for every edge of the graph, and for one who sees the earlier secret picks."""
         teams = np.array([-1, *self.teams.values()])[self.graph.choosers[nodes]]
-        chances = np.zeros(len(edges))
+        chances = np.zeros(len(self.graph.targets))
         for team in np.unique(teams).tolist():
             with self._within_reach():
                 worths = self.solver.worths(self.wins_of(team))
-            chances[teams == team] = worths[self.graph.targets[edges[teams == team]]]
-        if self.secrets is not None:
-            by_edge = np.zeros(len(self.graph.targets))
-            by_edge[edges] = chances
-            self.secrets.without_peeking(by_edge, self.solver.weights())
-            chances = by_edge[edges]
-        return np.clip(chances, 0.0, 1.0)
+            own = edges[teams == team]
+            chances[own] = worths[self.graph.targets[own]]
+        return chances
 
     def _play_best(self, progress: Progress | None) -> BestPlay:
         first = self.teams[1]

@@ -1,7 +1,8 @@
-"""One page of charts on a game's balance."""
+"""The report that answers a designer's questions about a game, as a page or as data."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
 from gbdsl.analysis.results import Progress
 from gbdsl.balance.axes import Values
@@ -9,10 +10,13 @@ from gbdsl.balance.measuring import Method
 from gbdsl.check.model import Model
 from gbdsl.diagnostics import GameError, error
 
-__all__ = ["balance_report"]
+if TYPE_CHECKING:
+    from gbdsl.balance.report.answers import Report
+
+__all__ = ["page_writer", "report_on"]
 
 
-def balance_report(
+def report_on(
     model: Model,
     *,
     settings: Mapping[str, object] | None = None,
@@ -21,19 +25,24 @@ def balance_report(
     sweep_start: str | None = None,
     method: Method | None = None,
     progress: Progress | None = None,
-) -> str:
-    """A self-contained HTML page. Without `vary`, it sweeps an option that makes a difference."""
+) -> "Report":
+    """Without `vary`, it sweeps an option that makes a difference."""
+    from gbdsl.balance.report.answers import answered
+    from gbdsl.balance.report.findings import gather
+
+    method = method or Method()
+    return answered(
+        gather(model, dict(settings or {}), start, vary or {}, sweep_start, method, progress)
+    )
+
+
+def page_writer(model: Model) -> "Callable[[Report], str]":
+    """What makes one self-contained HTML page of a report. Ask for it before the long work."""
     if find_spec("matplotlib") is None:
         message = "The report's charts need the package matplotlib, which is not installed."
-        hint = "Install it with: pip install matplotlib"
+        hint = "Install it with: pip install matplotlib\nOr use `--json`, which draws nothing."
         raise GameError(error("missing-package", model.span, message, hint))
 
-    from gbdsl.balance.report.findings import gather
     from gbdsl.balance.report.page import page
 
-    findings = gather(
-        model, dict(settings or {}), start, vary or {}, sweep_start, method or Method(), progress
-    )
-    if progress:
-        progress("drawing")
-    return page(findings)
+    return page

@@ -1,13 +1,14 @@
-"""The report's few kinds of chart, drawn by matplotlib as SVG with real text."""
+"""The report's charts that have axes, drawn by matplotlib as SVG with real text."""
 
 import io
 import re
+import textwrap
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import cycle
 from math import nan
-from typing import Any, NamedTuple
+from typing import Any, assert_never
 
 import matplotlib.style
 from matplotlib.axes import Axes
@@ -16,6 +17,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from gbdsl.balance.axes import Axis
+from gbdsl.balance.report.card import Chart, HeatMap, Histogram, Lines
 
 INK, FAINT, GRID = "#1f2937", "#5b6573", "#e5e7eb"
 BLUE, ORANGE, GREEN, GREY, SLATE = "#2563a8", "#d9722b", "#1f8a5b", "#a3adba", "#475569"
@@ -45,53 +47,29 @@ STYLE: dict[str, Any] = {
 }
 
 
-class Bar(NamedTuple):
-    name: str
-    value: float
-    text: str
-    colour: str = BLUE
-    margin: float = 0.0
-
-
 @contextmanager
-def house_style() -> Iterator[None]:
-    """Draw within this. It also sets aside the user's own matplotlib settings."""
+def _house_style() -> Iterator[None]:
+    """It sets aside the user's own matplotlib settings."""
     with matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
         # The browser sets the text, with fonts of its own.
         warnings.filterwarnings("ignore", message=".*(Glyph|does not support).*")
         yield
 
 
-def bars(groups: Mapping[str, Sequence[Bar]]) -> str:
-    """Bars to one scale, in groups under headings. An empty heading takes no room."""
-    rows = sum(len(group) + 1.2 * bool(heading) for heading, group in groups.items())
-    figure, axes = _figure(0.15 + 0.3 * rows)
-    longest = max(bar.value + bar.margin for group in groups.values() for bar in group) or 1
-
-    places, names = [], []
-    y = 0.0
-    for heading, group in groups.items():
-        if heading:
-            axes.text(0, y + 0.25, _short(heading, 56), va="center", color=FAINT, size=10)
-            y += 1.2
-        for bar in group:
-            axes.barh(y, bar.value, height=0.72, color=bar.colour)
-            if bar.margin > longest / 100:
-                reach = [[min(bar.margin, bar.value)], [bar.margin]]
-                axes.errorbar(bar.value, y, xerr=reach, color=INK, capsize=2, linewidth=0.8)
-            axes.text(bar.value + bar.margin + longest / 60, y, bar.text, va="center")
-            places.append(y)
-            names.append(_short(bar.name))
-            y += 1
-
-    axes.set_yticks(places, names)
-    axes.set(xlim=(0, longest * 1.24), ylim=(y - 0.5, -0.5), xticks=[])
-    axes.spines["bottom"].set_visible(False)
-    return _svg(figure)
+def drawn(chart: Chart) -> str:
+    with _house_style():
+        match chart:
+            case Histogram():
+                return _histogram(*chart)
+            case Lines():
+                return _lines(*chart)
+            case HeatMap():
+                return _heat_map(*chart)
+            case _:
+                assert_never(chart)
 
 
-def histogram(shares: Mapping[float, float], width: int, median: int, label: str) -> str:
-    """`shares` is by the middle of each bin."""
+def _histogram(shares: Mapping[float, float], width: int, median: int, label: str) -> str:
     figure, axes = _figure(2.9)
     middles = list(shares)
     axes.bar(middles, list(shares.values()), width=width * 0.88, color=BLUE)
@@ -113,10 +91,10 @@ def histogram(shares: Mapping[float, float], width: int, median: int, label: str
     return _svg(figure)
 
 
-def lines(
+def _lines(
     axis: Axis, shares: Mapping[str, Sequence[float]], lengths: Sequence[float | None]
 ) -> str:
-    """Shares along one setting, over the length of a game. Names get dots, but no line."""
+    """Names get dots, but no line."""
     figure = Figure(figsize=(WIDTH, 4.4), layout="constrained")
     top, bottom = figure.subplots(2, sharex=True, height_ratios=[5, 2])
     places = axis.numbers or range(len(axis.values))
@@ -129,24 +107,24 @@ def lines(
         xs = [places[n] for n in order]
         return axes.plot(xs, ys, linestyle=style, marker=marker, markersize=size, color=colour)[0]
 
-    drawn = [
+    handles = [
         draw(top, values, colour, marker)
         for values, colour, marker in zip(shares.values(), cycle(SERIES), cycle("osD^vP*X"))
     ]
-    names = [_short(name, 20) for name in shares]
+    names = [_wrapped(name, 20) for name in shares]
     columns = 4 if len(names) == 4 and max(map(len, names)) <= 12 else 3
-    figure.legend(drawn, names, loc="outside upper left", ncols=columns, fontsize=10)
+    figure.legend(handles, names, loc="outside upper left", ncols=columns, fontsize=10)
     _value_scale(top, as_share=True)
 
     draw(bottom, lengths, SLATE, "o")
     _value_scale(bottom, as_share=False)
     bottom.set_title("stages a game", loc="left", color=FAINT, size=10)
-    bottom.set_xlabel(_short(axis.name))
+    bottom.set_xlabel(_wrapped(axis.name))
     _name_ticks(bottom.set_xticks, [places[n] for n in order], [axis.values[n] for n in order])
     return _svg(figure)
 
 
-def heat_map(down: Axis, across: Axis, shares: Sequence[Sequence[float]]) -> str:
+def _heat_map(down: Axis, across: Axis, shares: Sequence[Sequence[float]]) -> str:
     """Blue above the mean of all cells, and orange below it."""
     flat = [share for row in shares for share in row]
     mean = sum(flat) / len(flat)
@@ -173,7 +151,7 @@ def heat_map(down: Axis, across: Axis, shares: Sequence[Sequence[float]]) -> str
     axes.invert_yaxis()
     axes.spines["bottom"].set_visible(False)
     axes.tick_params(length=0, labelcolor=INK)
-    axes.set(xlabel=_short(across.name), ylabel=_short(down.name))
+    axes.set(xlabel=_wrapped(across.name), ylabel=_wrapped(down.name))
     _name_ticks(axes.set_xticks, [n + 0.5 for n in range(len(across.values))], across.values)
     _name_ticks(axes.set_yticks, [n + 0.5 for n in range(len(down.values))], down.values, False)
     return _svg(figure)
@@ -200,15 +178,15 @@ def _name_ticks(
     may_slant: bool = True,
 ) -> None:
     every = (len(places) - 1) // 16 + 1
-    shown = [_short(name, 16) for name in names[::every]]
+    shown = [_wrapped(name, 16) for name in names[::every]]
     slant = may_slant and len(shown) * max(map(len, shown)) > 48
     style = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"} if slant else {}
     set_ticks(places[::every], shown, **style)
 
 
-def _short(text: str, longest: int = LONGEST_NAME) -> str:
+def _wrapped(text: str, longest: int = LONGEST_NAME) -> str:
     text = "".join(c if c.isprintable() or c in "\u200c\u200d" else " " for c in text)
-    return text if len(text) <= longest else text[: longest - 1].rstrip() + "…"
+    return textwrap.fill(text, longest)
 
 
 def _svg(figure: Figure) -> str:

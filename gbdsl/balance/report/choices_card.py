@@ -1,103 +1,154 @@
-"""The report's card on the choices that matter most."""
+"""The cards on choices: which option is best, useless or the same as another; and secret mixes."""
 
-from gbdsl.analysis.results import ChoiceWorth, Odds, OptionWorth, Place
-from gbdsl.analysis.simulate import wilson_interval
-from gbdsl.balance.figures import method_of
-from gbdsl.balance.measuring import Result
-from gbdsl.balance.numbers import amount, percent
-from gbdsl.balance.report import charts
-from gbdsl.balance.report.cards import Card, place_name
+from gbdsl.analysis.results import Place
+from gbdsl.balance.numbers import amount, percent, points
+from gbdsl.balance.report.card import Bar, Card, Table, mixed_method
 from gbdsl.balance.report.findings import Findings
-from gbdsl.check.model import Model
+from gbdsl.balance.report.names import place_name, quoted
+from gbdsl.balance.report.options import MenuWorth, OptionWorth, menu_worths
+from gbdsl.diagnostics.phrases import counted, listed
 
-MOST_CHOICES = 4
-MOST_OPTIONS = 12
+MOST_MENUS = 8
+MOST_ROWS = 12
+# In letters: a longer list of labels stays out of the answer.
+LONGEST_NAMED = 80
 LEAST_STAKE = 0.0005
+VERDICTS = {
+    "best": "best",
+    "close": "about as good as {rival}",
+    "worse": "worse than {rival}",
+    "useless": "never better",
+    "same": "",
+    "alone": "too seldom beside another to tell",
+}
+
+Worths = dict[str, list[MenuWorth]]
 
 
-def choices_card(findings: Findings) -> Card:
-    main, choices = findings.main, findings.choices
-    exact = isinstance(main, Odds)
-    card = Card("Choices that matter", method_of(main), "")
-    weighty = [choice for choice in choices if choice.stake >= LEAST_STAKE]
+def choice_cards(findings: Findings) -> list[Card]:
+    card = Card("choices", "Choices that matter", "")
+    if findings.strong is None:
+        card.answer = "Players meet no choice: the dice decide everything."
+        return [card]
 
-    if main.mean_choices == 0:
-        card.headline = "Players meet no choice: the dice decide everything."
-        return card
-    if not weighty:
-        card.headline = (
-            "No choice is worth even a tenth of a point of anyone’s chance to win."
-            if exact
-            else "No choice made a clear difference to who won."
+    names = findings.subject.names
+    worths = {play.policy: menu_worths(play.situations, names) for play in findings.plays}
+    methods = ["exact" if play.situations.exact else "sampled" for play in findings.plays]
+    card.method = mixed_method(methods)
+    card.data = {policy: [menu.as_json() for menu in menus] for policy, menus in worths.items()}
+    strong = findings.strong.policy
+    card.answer = " ".join([_what_matters_most(worths, strong), *_oddities(worths, strong)])
+    _add_tables(card, worths, strong)
+    card.notes.append(
+        "Two options are compared only where both are offered, and play then goes on as usual. "
+        "The figure is an option’s lead, in points of the chance to win, over its strongest rival."
+    )
+
+    secret = [menu for menu in worths[strong] if menu.mix]
+    return [card, _mixes_card(secret, strong, methods[-1])] if secret else [card]
+
+
+def _what_matters_most(worths: Worths, strong: str) -> str:
+    for policy in (strong, "random"):
+        weighty = [menu for menu in worths[policy] if menu.stake >= LEAST_STAKE]
+        if weighty:
+            worst = min(weighty[0].options, key=lambda each: each.lead + each.margin)
+            return (
+                f"The choice in {quoted(weighty[0].title)} matters most: with {policy} play, "
+                f"{quoted(worst.rival or '')} beats {quoted(worst.name.label)} "
+                f"by {points(-worst.lead)[1:]} points."
+            )
+    return "No choice makes a clear difference to who wins."
+
+
+def _oddities(worths: Worths, strong: str) -> list[str]:
+    """Random play goes everywhere, so it is the judge of what is the same."""
+    twins = dict.fromkeys(
+        listed(
+            [quoted(each.name.label) for each in menu.options if each.name.label in alike], most=4
         )
-        return card
+        for menu in sorted(worths["random"], key=lambda menu: (-menu.met, menu.site.line))
+        for option in menu.options
+        if len(alike := {option.name.label, *option.same_as}) > 1
+    )
+    named = [each for each in twins if len(each) <= LONGEST_NAMED][:2]
+    sentences = [f"{each} are the same." for each in named]
+    if len(twins) > len(named):
+        more = counted(len(twins) - len(named), "more set" if named else "set")
+        sentences.append(f"The numbers show {more} of options that are the same.")
 
-    groups = {
-        f"{_holder(findings.model, choice.place)} ({place_name(choice.place)})": _bars(choice, main)
-        for choice in weighty[:MOST_CHOICES]
+    useless = dict.fromkeys(
+        quoted(option.name.label)
+        for menu in worths[strong]
+        for option in menu.options
+        if option.verdict == "useless"
+    )
+    if useless:
+        labels = listed(list(useless), most=3)
+        subject = labels if len(labels) <= LONGEST_NAMED else counted(len(useless), "option")
+        verb = "is" if len(useless) == 1 else "are"
+        sentences.append(f"{subject} {verb} never better than another option.")
+    return sentences
+
+
+def _add_tables(card: Card, worths: Worths, strong: str) -> None:
+    by_policy = {
+        policy: {(menu.site, each.name): each for menu in menus for each in menu.options}
+        for policy, menus in reversed(worths.items())
     }
-    card.chart = charts.bars(groups)
+    # Each menu once, as the strong play sees it if that comes there.
+    menus: dict[object, MenuWorth] = {}
+    for menu in (*worths[strong], *worths["random"]):
+        menus.setdefault(menu.site, menu)
 
-    first = next(iter(groups.values()))
-    best, worst = first[0], first[-1]
-    card.headline = f"The choice in “{_holder(findings.model, weighty[0].place)}” matters most: "
-    if exact:
-        card.headline += (
-            f"the best pick beats the worst by {weighty[0].stake * 100:.1f} points on average."
-        )
-        card.notes.append(f"The chooser’s chance to win after each pick, with {main.policy} play.")
-    else:
-        card.headline += f"“{best.name}” wins {best.text}, and “{worst.name}” {worst.text}."
-        card.notes.append(
-            "How often the chooser won, by their pick the first time that a game met the "
-            "choice, with random play."
-        )
-    card.notes.append("An option that is offered only at good or bad times shares in their luck.")
-    if len(groups) > 1:
-        card.notes.append("Choices are ranked by the gap and by how often they come up.")
-    if any(len(choice.options) > MOST_OPTIONS for choice in weighty[:MOST_CHOICES]):
-        card.notes.append("Of a long menu, only the best and the worst options are drawn.")
-    if len(weighty) < len(choices):
-        verdict = "make next to no difference" if exact else "made no clear difference"
-        card.notes.append(f"{len(choices) - len(weighty)} of {len(choices)} choices {verdict}.")
+    heads = ["option", "verdict", *(f"{policy} play" for policy in by_policy), "picked"]
+    card.rows = [["menu", "times a game", *heads]]
+    for number, menu in enumerate(menus.values()):
+        rows = []
+        for option in menu.options:
+            key = menu.site, option.name
+            leads = [_lead(options.get(key)) for options in by_policy.values()]
+            picked = percent(option.picked, 0) if key in by_policy[strong] else ""
+            rows.append([option.name.label, _verdict(option), *leads, picked])
 
-    heads = ["times a game", "points at stake"] if exact else ["share of games", "least gap"]
-    card.rows = [["choice", *heads, "option", "chance to win"]]
-    for choice in choices:
-        about = [place_name(choice.place), amount(choice.met), f"{choice.stake * 100:.2f}"]
-        card.rows += [[*about, each.label, percent(each.win_chance, 2)] for each in choice.options]
+        heading = f"{menu.title} · {place_name(Place.of(menu.site))}"
+        card.rows += [[heading, amount(menu.met), *row] for row in rows]
+        if len(rows) > MOST_ROWS:
+            rows[MOST_ROWS // 2 : -MOST_ROWS // 2] = [[f"({len(rows) - MOST_ROWS} more)"]]
+        if number < MOST_MENUS:
+            card.tables.append(Table(heading, [heads, *rows]))
+    if len(menus) > MOST_MENUS:
+        card.notes.append(f"These are the weightiest {MOST_MENUS} of {len(menus):,} menus.")
+    card.notes.append(f"“Picked” is how often {strong} play takes the option when it is offered.")
+
+
+def _verdict(option: OptionWorth) -> str:
+    verdict = VERDICTS[option.verdict].format(rival=quoted(option.rival or ""))
+    same = f"the same as {listed([quoted(each) for each in option.same_as], most=2)}"
+    return "; ".join(filter(None, [verdict, same if option.same_as else ""]))
+
+
+def _lead(option: OptionWorth | None) -> str:
+    if option is None or option.verdict == "alone":
+        return ""
+    return points(option.lead) + (f" ±{option.margin * 100:.1f}" if option.margin else "")
+
+
+def _mixes_card(menus: list[MenuWorth], policy: str, method: str) -> Card:
+    card = Card("mixes", "Secret choices", method)
+    card.data = {
+        policy: [{"menu": menu.title, "line": menu.site.line, "mix": menu.mix} for menu in menus]
+    }
+    card.bars = {
+        f"{menu.title}: {seat}": [
+            Bar(label, share, percent(share, 0))
+            for label, share in sorted(mix.items(), key=lambda each: -each[1])[:MOST_ROWS]
+        ]
+        for menu in menus[:MOST_MENUS]
+        for seat, mix in menu.mix.items()
+    }
+    seat, bars = next(iter(menus[0].mix)), next(iter(card.bars.values()))
+    shares = [f"{quoted(bar.name)} {bar.text}" for bar in bars if bar.value > 0]
+    card.answer = f"With {policy} play, {seat} picks {listed(shares, most=5)} of the time."
+    card.notes.append("These are shares over whole games. The mix changes as the game goes on.")
     return card
-
-
-def _bars(choice: ChoiceWorth, main: Result) -> list[charts.Bar]:
-    options = sorted(choice.options, key=lambda option: -option.win_chance)
-    if len(options) > MOST_OPTIONS:
-        options = options[: MOST_OPTIONS // 2] + options[-MOST_OPTIONS // 2 :]
-
-    # Blue for the best, and for all that a sample cannot tell from it.
-    best = options[0].win_chance - _margin(options[0], main) - 1e-9
-    bars = []
-    for option in options:
-        chance, margin = option.win_chance, _margin(option, main)
-        colour = charts.BLUE if chance + margin >= best else charts.GREY
-        bars.append(charts.Bar(option.label, chance, percent(chance), colour, margin))
-    return bars
-
-
-def _margin(option: OptionWorth, main: Result) -> float:
-    if isinstance(main, Odds):
-        return 0.0
-    picks = round(option.picked * main.games)
-    low, high = wilson_interval(round(option.win_chance * picks), picks)
-    return (high - low) / 2
-
-
-def _holder(model: Model, place: Place) -> str:
-    """The stage, rule, table or menu in which the line stands."""
-    holders = [*model.stages.values(), *model.tables.values(), *model.names.values()]
-    above = [
-        each for each in holders if each.span.file == place.file and each.span.line <= place.line
-    ]
-    if not above:
-        return place_name(place)
-    return model.label(max(above, key=lambda holder: holder.span.line))

@@ -3,41 +3,42 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from gbdsl.analysis.results import ChoiceWorth, Odds, Progress, Sample
-from gbdsl.analysis.solve.choices import choice_worths
-from gbdsl.analysis.solve.odds import exact_odds
+from gbdsl.analysis.results import Odds, Progress
 from gbdsl.balance.axes import Values
 from gbdsl.balance.figures import figures_of
-from gbdsl.balance.measuring import Method, Result, headed, is_too_large, measure, sample
-from gbdsl.balance.picks import sampled_worths
+from gbdsl.balance.measuring import Method, headed
+from gbdsl.balance.report.plays import Play, Subject, random_play, strong_play
 from gbdsl.balance.sweeps import Sweep, sweep
 from gbdsl.check.model import Model
 from gbdsl.diagnostics import GameError
-from gbdsl.program import evaluate, lower, settings_for, start_stage
+from gbdsl.program import start_stage
 from gbdsl.program.core import Program
 from gbdsl.runtime.values import PERCENT, Setting, SettingError, Settings, fold, write_value
 
-# What nobody asked for must be quick: past this many states it is sampled, or left out.
+# A sweep that nobody asked for must be quick: past this many states it is sampled.
 STATES_FOR_EXTRAS = 100_000
+GAMES_FOR_EXTRAS = 20_000
 OPTIONS_TRIED = 4
 
 
 @dataclass(frozen=True)
 class Findings:
-    model: Model
+    subject: Subject
     given: Mapping[str, object]
-    start: str
+    random: Play
+    # Best or skilled play; None if there is never a choice to make.
+    strong: Play | None
     sweep_start: str
-    # Each seat's team.
-    teams: dict[str, int]
-    main: Result
-    # Only a sample has the spread of lengths.
-    sample: Sample
-    # Beside random play, where it is quick to solve.
-    best: Odds | None
-    # Exact or sampled, as `main` is.
-    choices: list[ChoiceWorth]
     sweep: Sweep | None
+
+    @property
+    def plays(self) -> list[Play]:
+        return [self.random, self.strong] if self.strong else [self.random]
+
+    @property
+    def main(self) -> Play:
+        """The play that was asked for."""
+        return self.random if self.subject.method.policy == "random" else self.plays[-1]
 
 
 def gather(
@@ -49,12 +50,13 @@ def gather(
     method: Method,
     progress: Progress | None,
 ) -> Findings:
-    program = lower(model)
-    settings = settings_for(program, given)
-    start = start_stage(program, start)
-    sweep_start = start_stage(program, sweep_start or start)
+    subject = Subject.of(model, given, start, method, progress)
+    program, settings = subject.program, subject.settings
+    sweep_start = start_stage(program, sweep_start or subject.start)
     if len(vary) > 2:
         raise SettingError("A chart can show two settings at most. For more, use `gbdsl sweep`.")
+    if "," in method.policy:
+        raise SettingError("A report has one policy for all seats. For more, use `gbdsl simulate`.")
 
     def swept(axes: Mapping[str, Values], how: Method) -> Sweep:
         varied = {fold(name) for name in axes}
@@ -65,23 +67,17 @@ def gather(
     # First, so that a wrong `vary` is refused before the other work.
     chosen_sweep = swept(vary, method) if vary else None
 
-    game = (program, settings, start)
-    main = measure(*game, method, headed("odds", progress))
-    sampled = (
-        main if isinstance(main, Sample) else sample(*game, method, headed("lengths", progress))
-    )
-    teams = {
-        seat: evaluate(team, settings.options)
-        for seat, team in zip(main.wins, program.teams, strict=False)
-    }
-    small = isinstance(main, Odds) and main.states <= STATES_FOR_EXTRAS
+    random = random_play(subject)
+    odds = random.result
+    strong = strong_play(subject, odds) if random.games.choices.any() else None
 
-    best = None
-    if small and method.policy == "random" and main.mean_choices != 0:
-        best = _best_play(*game, teams, method, headed("best play", progress))
-
-    if not vary and (small or method.policy == "random"):
-        quick = replace(method, sample=not small, max_states=4 * STATES_FOR_EXTRAS)
+    if not vary:
+        quick = replace(method, max_states=4 * STATES_FOR_EXTRAS)
+        if not isinstance(odds, Odds) or odds.states > STATES_FOR_EXTRAS:
+            games = min(method.games, GAMES_FOR_EXTRAS)
+            quick = replace(method, policy="random", sample=True, games=games)
+        elif method.policy == "skilled":
+            quick = replace(quick, policy="best" if len(subject.sides) <= 2 else "random")
         for axes in _likely_axes(program, settings):
             try:
                 tried = swept(axes, quick)
@@ -92,52 +88,7 @@ def gather(
                 chosen_sweep = tried
                 break
 
-    choices = _choices(*game, main, method, headed("choices", progress))
-    return Findings(
-        model, given, start, sweep_start, teams, main, sampled, best, choices, chosen_sweep
-    )
-
-
-def _best_play(
-    program: Program,
-    settings: Settings,
-    start: str,
-    teams: Mapping[str, int],
-    method: Method,
-    progress: Progress | None,
-) -> Odds | None:
-    if len(set(teams.values())) > 2:
-        return None
-    try:
-        return exact_odds(
-            program, settings, start, policy="best", max_states=method.max_states, progress=progress
-        )
-    except GameError as problem:
-        if is_too_large(problem):
-            return None
-        raise
-
-
-def _choices(
-    program: Program,
-    settings: Settings,
-    start: str,
-    main: Result,
-    method: Method,
-    progress: Progress | None,
-) -> list[ChoiceWorth]:
-    if main.mean_choices == 0:
-        return []
-    if isinstance(main, Odds):
-        return choice_worths(
-            program,
-            settings,
-            start,
-            policy=method.policy,
-            max_states=method.max_states,
-            progress=progress,
-        )
-    return sampled_worths(program, settings, start, replace(method, policy="random"), progress)
+    return Findings(subject, given, random, strong, sweep_start, chosen_sweep)
 
 
 def _likely_axes(program: Program, settings: Settings) -> list[dict[str, Values]]:

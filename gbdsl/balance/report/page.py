@@ -4,46 +4,23 @@ from importlib.resources import files
 
 from jinja2 import Environment, StrictUndefined
 
-from gbdsl.analysis.results import Odds
-from gbdsl.balance.figures import how_found
-from gbdsl.balance.report import cards, charts
-from gbdsl.balance.report.choices_card import choices_card
-from gbdsl.balance.report.findings import Findings
-from gbdsl.balance.report.sweep_card import sweep_card
-from gbdsl.diagnostics.phrases import counted
+from gbdsl.balance.report.answers import Report
+from gbdsl.balance.report.card import Card
+from gbdsl.balance.report.charts import drawn
+
+# These need the whole width of the page.
+WIDE = ("choices", "walkthrough")
 
 
-def page(findings: Findings) -> str:
-    with charts.house_style():
-        shown = [
-            cards.wins_card(findings),
-            *([sweep_card(findings, findings.sweep)] if findings.sweep else []),
-            cards.length_card(findings),
-            cards.endings_card(findings),
-            choices_card(findings),
-            cards.stages_card(findings),
-        ]
-
+def page(report: Report) -> str:
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     template = files(__package__).joinpath("page.html.jinja").read_text("utf-8")
     return environment.from_string(template).render(
-        title=findings.model.title, conditions=_conditions(findings), cards=shown
+        report=report, wide=WIDE, drawn=drawn, longest=_longest_bar
     )
 
 
-def _conditions(findings: Findings) -> list[str]:
-    """What was measured, and how."""
-    model, main, sample = findings.model, findings.main, findings.sample
-    sentences = [how_found([main])]
-    if isinstance(main, Odds):
-        sentences.append(f"The game has {counted(main.states, 'state')}.")
-    if main.policy == "random":
-        sentences.append("Random play picks evenly among the options on offer.")
-    if findings.given:
-        given = ", ".join(f"{name}={value}" for name, value in findings.given.items())
-        sentences.append(f"Settings: {given}.")
-    if findings.start != model.start:
-        sentences.append(f"Play starts at “{model.label(model.stages[findings.start])}”.")
-    return [*sentences, f"Samples use the seed {sample.seed}."]
+def _longest_bar(card: Card) -> float:
+    return max((bar.value for bars in card.bars.values() for bar in bars), default=0) or 1

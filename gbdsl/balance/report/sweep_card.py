@@ -2,9 +2,9 @@
 
 from gbdsl.balance.figures import Figure, figures_of, how_found, method_of
 from gbdsl.balance.numbers import amount, percent
-from gbdsl.balance.report import charts
-from gbdsl.balance.report.cards import EVEN, Card
+from gbdsl.balance.report.card import EVEN, Card, HeatMap, Lines, mixed_method
 from gbdsl.balance.report.findings import Findings
+from gbdsl.balance.report.names import capital
 from gbdsl.balance.sweeps import Sweep
 from gbdsl.balance.tables import grid_rows, mean_over, sweep_rows
 
@@ -14,18 +14,17 @@ LENGTH = Figure("mean_stages")
 
 def sweep_card(findings: Findings, sweep: Sweep) -> Card:
     topic = "Changing " + " and ".join(axis.name for axis in sweep.axes)
-    method = " and ".join(sorted(set(map(method_of, sweep.results))))
-    card = Card(topic, method, "")
+    method = mixed_method([method_of(result) for result in sweep.results])
+    card = Card("sweep", topic, method, data=sweep.as_json())
     if len(sweep.axes) == 1:
         _draw_lines(card, sweep)
     else:
         _draw_heat_map(card, sweep)
 
-    if findings.sweep_start != findings.start:
-        stage = findings.model.label(findings.model.stages[findings.sweep_start])
+    if findings.sweep_start != findings.subject.start:
+        stage = findings.subject.names.stage(findings.sweep_start)
         card.notes.append(f"Play starts at “{stage}”.")
-    if method != "exact":
-        card.notes.append(how_found(sweep.results))
+    card.notes.append(how_found(sweep.results))
     return card
 
 
@@ -70,17 +69,17 @@ def _draw_lines(card: Card, sweep: Sweep) -> None:
         if figure.group == "wins" or (not repeats and len(series) < MOST_LINES):
             series[figure.label] = values
 
-    card.chart = charts.lines(axis, series, [LENGTH.of(result) for result in sweep.results])
+    card.chart = Lines(axis, series, [LENGTH.of(result) for result in sweep.results])
     card.rows = sweep_rows(sweep)
 
     moving = next((figure for figure in shares if _swing(sweep, figure)), None)
     lengths = [LENGTH.of(result) or 0.0 for result in sweep.results]
     if moving:
-        card.headline = f"{_capital(_subject(sweep, moving))} {_course(sweep, moving)}."
+        card.answer = f"{capital(_subject(sweep, moving))} {_course(sweep, moving)}."
     elif min(lengths) and max(lengths) > 1.05 * min(lengths):
-        card.headline = f"The odds hardly move, but the mean length {_course(sweep, LENGTH)}."
+        card.answer = f"The odds hardly move, but the mean length {_course(sweep, LENGTH)}."
     else:
-        card.headline = f"Changing {axis.name} makes no clear difference."
+        card.answer = f"Changing {axis.name} makes no clear difference."
 
 
 def _course(sweep: Sweep, figure: Figure) -> str:
@@ -103,13 +102,13 @@ def _draw_heat_map(card: Card, sweep: Sweep) -> None:
     grid = sweep.grid()
 
     cells = [[figure.of(cell.result) or 0.0 for cell in row] for row in grid]
-    card.chart = charts.heat_map(down, across, cells)
+    card.chart = HeatMap(down, across, cells)
     card.rows = grid_rows(sweep, figure)
     card.notes.append(
-        f"{_capital(_subject(sweep, figure))}, in percent. Blue is above the mean, orange below."
+        f"{capital(_subject(sweep, figure))}, in percent. Blue is above the mean, orange below."
     )
     if not _swing(sweep, figure):
-        card.headline = f"Changing {down.name} and {across.name} makes no clear difference."
+        card.answer = f"Changing {down.name} and {across.name} makes no clear difference."
         return
 
     means = [
@@ -121,20 +120,15 @@ def _draw_heat_map(card: Card, sweep: Sweep) -> None:
     axis, along = means[swings[1] > 2 * swings[0]]
     if max(swings) <= EVEN:
         flat = [share for row in cells for share in row]
-        card.headline = (
+        card.answer = (
             f"No value is best on average, but the pairing moves {_subject(sweep, figure)} "
             f"from {percent(min(flat))} to {percent(max(flat))}."
         )
         return
 
     best, worst = along.index(max(along)), along.index(min(along))
-    card.headline = (
-        f"{_capital(_subject(sweep, figure))} is highest when {axis.name} is {axis.values[best]} "
+    card.answer = (
+        f"{capital(_subject(sweep, figure))} is highest when {axis.name} is {axis.values[best]} "
         f"({percent(along[best])} on average) and lowest when it is {axis.values[worst]} "
         f"({percent(along[worst])})."
     )
-
-
-def _capital(words: str) -> str:
-    """A seat keeps its small letter."""
-    return "T" + words[1:] if words.startswith("the ") else words

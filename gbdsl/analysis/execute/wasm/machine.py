@@ -1,6 +1,7 @@
 """Compiles kernels, and runs them with their arrays laid out in one memory."""
 
 import sys
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,6 +43,8 @@ def _address_space_is_limited() -> bool:
 ENGINE = _new_engine()
 
 
+# One report plays the same game by several policies.
+@lru_cache(maxsize=8)
 def compile_code(kernels: Kernels, game: str = "") -> Code:
     text = f'(module (memory (export "memory") 1)\n{kernels.text}\n{game})'
     return Code(wasmtime.Module(ENGINE, text), kernels)
