@@ -137,7 +137,7 @@ def test_no_option_is_worth_more_for_having_seen_the_other_pick():
 def test_a_team_picks_as_one_and_a_seat_that_is_out_does_not_pick():
     text = """stat pick = 0
 stage toss:
-  chance 50%: p1 is out
+  chance 50%: knock out p1
   choose secretly:
     @n in 0..1 "{n}": pick = n
   if p1.out: p1.pick = 0

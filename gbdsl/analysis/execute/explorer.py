@@ -178,7 +178,7 @@ class Explorer:
             part = found[first : first + rows]
             machine.view("read_nodes")[: len(part)] = nodes[first : first + rows]
             machine.call("read_states", len(part), len(slots))
-            part.flat = machine.view("read_values")[: part.size]
+            part[:] = machine.view("read_values")[: part.size].reshape(part.shape)
         return found
 
     def slot_at(self, node: int, slot: int) -> int:

@@ -10,8 +10,6 @@ from gbdsl.diagnostics import Span
 from gbdsl.intervals import Interval
 from gbdsl.runtime.values import LARGEST
 
-Range = Interval
-
 
 class Value(NamedTuple):
     """`operator` is `constant`, `slot`, `either`, `abs`, or one of `OPERATIONS` but `and` and `or`.

@@ -73,7 +73,7 @@ class Equilibrium:
         self.open_edges, self.open_degrees = edges_from(graph.first_edge, self.open_nodes)
 
         last_edges, self.shapes = secrets.cells()
-        self.cell_targets = graph.targets[last_edges]
+        self.cell_targets = graph.targets[last_edges].astype(np.intp)
         self.sizes = self.shapes.prod(axis=1)
         self.trees = np.repeat(np.arange(len(self.sizes)), self.sizes)
         # For each side, the move of each cell, numbered through all the trees.

@@ -10,7 +10,8 @@ Indexes = NDArray[np.intp]
 
 def counting(lengths: NDArray[Any]) -> Indexes:
     """Each item's place in its row."""
-    return np.arange(lengths.sum()) - np.repeat(np.cumsum(lengths) - lengths, lengths)
+    starts: Indexes = np.repeat(np.cumsum(lengths) - lengths, lengths)
+    return np.arange(len(starts)) - starts
 
 
 def edges_from(first_edge: NDArray[Any], nodes: NDArray[Any]) -> tuple[Indexes, Indexes]:

@@ -165,7 +165,8 @@ class Watcher:
 
     def chances_to_be_read(self) -> NDArray[np.float64]:
         """For each of `texts`, the share of the games that showed it."""
-        return self.machine.view("text_games") / self.played
+        games: Ints = self.machine.view("text_games")
+        return games / self.played
 
     def counts_at(self, block: int) -> tuple[Ints, Ints]:
         """How often each offer of this choice was on offer beside another, and was picked."""

@@ -146,7 +146,8 @@ def skill_card(findings: Findings) -> Card:
 
 def _against_random(strong: Play, seat: int) -> float:
     teams = strong.subject.teams
-    policies = tuple(strong.policy if team == teams[seat] else "random" for team in teams.values())
+    own = strong.players.policies[0]
+    policies = tuple(own if team == teams[seat] else "random" for team in teams.values())
     games = min(strong.subject.method.games, GAMES_HEAD_TO_HEAD)
     return strong.sample_of(strong.players._replace(policies=policies), games).wins[f"p{seat}"]
 

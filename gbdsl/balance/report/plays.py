@@ -95,7 +95,7 @@ class Play:
 
     def __init__(self, subject: Subject, players: Players, solution: Solution | None) -> None:
         self.subject, self.players = subject, players
-        self.policy = players.policies[0]
+        self.policy: str = players.policies[0]
         self.progress = headed(f"{self.policy} play", subject.progress)
         self._odds = None if solution is None else odds_of(solution)
         self._weighed = None

@@ -20,6 +20,8 @@ PATIENCE = 8
 # One new state in this many is kept in the pool, to go on from.
 POOL_EVERY = 4
 POOL_SIZE = 4096
+# The yield of starting from the explorer's nodes is kept after those of the rows.
+FROM_NODES = POOL_SIZE
 # Each block has its own rows there. Otherwise all would drift to the end of the game.
 ROWS_A_BLOCK = 8
 # Of this many rows, the walk goes on from the one that has lately led to most new states.
@@ -87,15 +89,16 @@ def keep_in_pool(block: int) -> None:
 
 
 def start_again() -> int:
-    """Mostly from the pool, but now and then from a node, so that no one corner takes over."""
+    """From the pool or from a node, whichever has lately paid better."""
     global last_row
-    if pool_count == 0 or walk_below(32) == 0:
-        last_row = POOL_SIZE
-        return unpack(walk_below(node_count))
     row = walk_below(pool_count)
     for _ in range(RIVALS - 1):
         rival = walk_below(pool_count)
         row = rival if row_yields[rival] > row_yields[row] else row
+    if pool_count == 0 or row_yields[row] <= row_yields[FROM_NODES] or walk_below(32) == 0:
+        last_row = FROM_NODES
+        return unpack(walk_below(node_count))
+
     last_row = row
     block = pool_blocks[row]
     for index in range(live_from[block], live_to[block]):
