@@ -36,7 +36,7 @@ class State:
     fault: str | None = None
     # The answers that lead here, and the state after each of this one's own.
     script: tuple = ()
-    after: list = field(default_factory=list)
+    after: list = field(default_factory=list, repr=False)
 
 
 class Paused(Exception):

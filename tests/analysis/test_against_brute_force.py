@@ -184,9 +184,10 @@ def test_the_adviser_knows_each_choice_of_the_real_player(text):
     for state in [state for state in states if state.chooser][-20:]:
         player = play_to(player_type, states[0], state.script)
         expected = [float(wins[state.chooser][after]) for after in state.after]
-        assert adviser(player, state.chooser) == pytest.approx(expected, abs=1e-10)
+        seat = int(state.chooser[1:])
+        assert adviser(player, seat) == pytest.approx(expected, abs=1e-10)
         rolls = [lambda sides, k=k: k % sides + 1 for k in range(len(state.after))]
-        assert {adviser.pick(player, state.chooser, roll) for roll in rolls} == {
+        assert {adviser.pick(player, seat, roll) for roll in rolls} == {
             n for n, to in enumerate(state.after) if to in chances[state]
         }
 

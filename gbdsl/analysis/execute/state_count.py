@@ -72,8 +72,16 @@ def has_more_states(
 def factors_of(machine: Machine, plan: Plan) -> list[Factor]:
     """From a sample of the states that were met, the weightiest first."""
     seen: dict[int, Counter[int]] = defaultdict(Counter)
-    for _ in range(SAMPLED_STATES):
-        block = machine.call("start_again")
+    random = np.random.default_rng(0)
+    # The nodes lie near the start, and the pool of a random walk further on.
+    sources = [("unpack", machine["node_count"]), ("take_from_pool", machine["pool_count"])]
+    sample = [
+        (kernel, number)
+        for kernel, count in sources
+        for number in random.choice(count, min(count, SAMPLED_STATES), replace=False).tolist()
+    ]
+    for kernel, number in sample:
+        block = machine.call(kernel, number)
         slots = machine.view("slots").tolist()
         for slot in slots_in(plan.kept[block].live):
             seen[slot][slots[slot]] += 1
@@ -84,5 +92,5 @@ def factors_of(machine: Machine, plan: Plan) -> list[Factor]:
         counts = [seen[slot] for slot in range(first, first + seats)]
         weight = sum(n * log(each.total() / n) for each in counts for n in each.values())
         if weight > 0:
-            factors.append(Factor(variable, max(map(len, counts)), weight / SAMPLED_STATES))
+            factors.append(Factor(variable, max(map(len, counts)), weight / len(sample)))
     return sorted(factors, key=lambda factor: -factor.weight)

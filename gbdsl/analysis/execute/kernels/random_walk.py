@@ -100,6 +100,11 @@ def start_again() -> int:
         return unpack(walk_below(node_count))
 
     last_row = row
+    return take_from_pool(row)
+
+
+def take_from_pool(row: int) -> int:
+    """Put its values in the slots, and give its block."""
     block = pool_blocks[row]
     for index in range(live_from[block], live_to[block]):
         slots[live_slots[index]] = pool_slots[row * pool_width + live_slots[index]]
