@@ -23,6 +23,7 @@ COMMANDS = {
     "compare": "Odds of two variants, side by side.",
     "tune": "Find the settings that meet a target.",
     "report": "Write a page of charts on a game's balance.",
+    "walkthrough": "Show the best route through a game.",
     "roll": "Roll dice, or draw their odds.",
     "compile": "Write a Python module, a rulebook, an e-book or a web page.",
     "fmt": "Tidy the layout of .gb files.",
