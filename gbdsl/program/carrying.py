@@ -72,6 +72,7 @@ def _make_room(w: Writer, limit: Limit) -> list[Variable]:
 
 
 def pick_to_leave(w: Writer, items: list[decl.Stat], phrase: str, site: Span, one: bool) -> Expr:
+    """Only where at least one of them is carried."""
     offers = [
         core.Offer(
             w.phrase(phrase, item=w.model.singular(item) if one else w.model.label(item)),
@@ -79,7 +80,7 @@ def pick_to_leave(w: Writer, items: list[decl.Stat], phrase: str, site: Span, on
         )
         for item in items
     ]
-    return w.ask(offers, site)
+    return w.ask(offers, site, never_empty=True)
 
 
 def leave(w: Writer, items: list[decl.Stat], choice: Expr, one: bool) -> None:

@@ -57,10 +57,9 @@ def _put(
         starts = []
         for anytime in anytimes:
             starts.append(len(offers))
-            more = offers_of(w, _anytime_menu(w, anytime))
-            offers += [replace(_only_if(each, any_shown), anytime=True) for each in more]
+            offers += [_only_if(each, any_shown) for each in _anytime_offers(w, anytime)]
 
-        choice = w.ask(offers, it.span)
+        choice = w.ask(offers, it.span, never_empty=rounds is not None)
         if frame:
             w.leave_if(f.binary("<", choice, menu.size), frame)
             _run_anytime(w, anytimes, [*starts, len(offers)], choice, it.span)
@@ -89,6 +88,19 @@ def _any_shown(w: Writer, offers: list[Offer]) -> Expr:
 
 
 # Options at any time
+
+
+def _anytime_offers(w: Writer, anytime: decl.Anytime) -> list[Offer]:
+    """Every choice shares them, unless something must be worked out first."""
+    shared = w.state.anytime_offers
+    if id(anytime) in shared:
+        return shared[id(anytime)]
+    with w.apart() as first:
+        offers = [replace(each, anytime=True) for each in offers_of(w, _anytime_menu(w, anytime))]
+    w.emit(*first)
+    if not first:
+        shared[id(anytime)] = offers
+    return offers
 
 
 def _anytime_menu(w: Writer, anytime: decl.Anytime) -> Menu:

@@ -300,7 +300,8 @@ class Offer:
     refusal: Text | None = None
     # The title of the menu that it stands in, if that has one.
     menu: str = ""
-    # Whether it belongs with the sheet rather than the story. Such offers come last.
+    # Whether it belongs with the sheet rather than the story. Such offers come last, and one
+    # object may stand in many choices.
     anytime: bool = False
     # The number, or the name of the thing, that is typed to pick it: `7`, `!bid 7`, `!buy rope`.
     number: Expr | None = None
@@ -324,6 +325,8 @@ class Choose:
     question: Text = ()
     # For a number: the offers count up from the first one's, and are made while this allows.
     highest: Expr | None = None
+    # True where play comes to it only while something is on offer, so `no-choice` cannot happen.
+    never_empty: bool = False
 
 
 @part

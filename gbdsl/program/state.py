@@ -54,6 +54,7 @@ class State:
         self.boosts: dict[Variable, Boost] = {}
         self.cooldowns: dict[Variable, None] = {}
         self.visits: dict[str, Visit] = {}
+        self.anytime_offers: dict[int, list[core.Offer]] = {}
 
         # Items are numbered after the author's named values, with `nothing` first.
         self.value_names = list(model.values)

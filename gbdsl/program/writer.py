@@ -208,9 +208,9 @@ class Writer:
         elif bodies:
             self.emit(*bodies[0][1])
 
-    def ask(self, offers: list[core.Offer], site: Span) -> Expr:
+    def ask(self, offers: list[core.Offer], site: Span, never_empty: bool = False) -> Expr:
         choice = self.result("choice", within=(0, max(0, len(offers) - 1)))
-        self.emit(core.Choose(choice, tuple(offers), site))
+        self.emit(core.Choose(choice, tuple(offers), site, never_empty=never_empty))
         return Read(choice)
 
     @contextmanager
