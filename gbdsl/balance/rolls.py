@@ -7,10 +7,10 @@ from fractions import Fraction
 from math import lcm
 from typing import NamedTuple
 
-from gbdsl.check.constants import OPERATIONS
 from gbdsl.diagnostics import GameError, error
 from gbdsl.dice.die import MOST_DICE, MOST_FACES, Die, parse_die
 from gbdsl.dice.distribution import MOST_OUTCOMES, MOST_WORK, TooManyOutcomes, Ways, distribution
+from gbdsl.intervals import OPERATIONS
 from gbdsl.runtime.values import LARGEST
 from gbdsl.syntax import nodes, tree
 
