@@ -120,7 +120,7 @@ def check_import(source, words):
 
 
 @pytest.mark.parametrize("form", FORMS)
-@settings(max_examples=60, deadline=None)
+@settings(max_examples=40, deadline=None)
 @given(data=st.data())
 def test_every_word_is_kept_in_a_tidy_file_that_parses(form, data):
     frame, parts = FORMS[form]

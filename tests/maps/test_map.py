@@ -201,6 +201,12 @@ def test_the_stage_of_every_error_is_marked(line, declared, words):
     assert marked(f"stage a:\n {line}\n win one\nstage b: win two\n{declared}") == {"a": words}
 
 
+def test_an_error_in_a_shared_rule_is_marked_only_where_play_meets_it():
+    text = "stage a:\n do r(2)\n win one\nstage b:\n do r(n - 1)\n win two\nrule r(x): n = 6 / x"
+
+    assert marked(text) == {"b": "division by zero"}
+
+
 def test_a_suspicion_that_lint_has_dropped_is_not_marked():
     assert marked("stage a:\n if n < 7: win one\nstage b: win two") == {}
 

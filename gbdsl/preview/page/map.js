@@ -138,8 +138,9 @@ function markHere() {
   // A hidden drawing has no sizes, so the corner is read from the outline's own points.
   const numbers = outline.getAttribute("d").match(/-?[\d.]+/g).map(Number);
   const [x, y] = [0, 1].map((axis) => Math.min(...numbers.filter((_, at) => at % 2 === axis)));
-  outline.parentNode.insertAdjacentHTML(
-    "afterend",
+  // Last in its drawing, so that no arrow lies over it.
+  outline.closest(".graph").insertAdjacentHTML(
+    "beforeend",
     `<g class="pin" transform="translate(${x - 14} ${y - 11})">` +
       '<rect width="72" height="15" rx="7.5"/><text x="36" y="11">You are here</text></g>',
   );
