@@ -6,6 +6,7 @@ from typing import assert_never
 
 from gbdsl.check import changes, gear, guards, standing
 from gbdsl.check.constants import constant
+from gbdsl.check.dependencies import WORKED_OUT
 from gbdsl.check.expressions import grid_keys
 from gbdsl.check.model import Kind, Local, Model, Type
 from gbdsl.check.names import duplicate, named_values_of
@@ -212,12 +213,13 @@ class DeclarationChecker(StatementChecker):
 
     def declared_type(self, declared: decl.Named, use: nodes.Name) -> Type:
         if id(declared) not in self.model.types and self._enter(declared, use):
-            self.model.types[id(declared)] = self._worked_out(declared)
+            found = self._worked_out(declared) if isinstance(declared, WORKED_OUT) else UNKNOWN
+            self.model.types[id(declared)] = found
             self.under_way.pop()
         self._count_level(declared, use)
         return self.model.type_of(declared)
 
-    def _worked_out(self, declared: decl.Named) -> Type:
+    def _worked_out(self, declared: decl.Value | decl.ValueBy | decl.Bands | decl.Grid) -> Type:
         scope = Scope(declared).still("a value that is looked up")
         match declared:
             case decl.Value():
@@ -240,7 +242,7 @@ class DeclarationChecker(StatementChecker):
                     self.mismatch(declared.bar.span, "Bands are shares of a bar.", hint)
                 return Type(Kind.NAMED, tuple(band.name.key for band in declared.bands))
             case _:
-                return UNKNOWN
+                assert_never(declared)
 
     def _cells(self, cells: list[Expr], scope: Scope) -> Type:
         types = [self.expression(cell, scope) for cell in cells]

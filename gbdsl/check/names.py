@@ -1,6 +1,6 @@
 """File each declaration under its name, and report the names that are declared twice."""
 
-from typing import Any
+from typing import Any, assert_never
 
 from gbdsl.check.model import Model
 from gbdsl.diagnostics import Diagnostic, Span, error
@@ -37,8 +37,24 @@ def collect_names(model: Model) -> None:
                 _file(model, model.stages, declared.name.key, declared)
             case decl.Rule(word="table"):
                 _file(model, model.tables, declared.name.key, declared)
-            case _:
+            case (
+                decl.GameOption()
+                | decl.Stat()
+                | decl.Group()
+                | decl.Hand()
+                | decl.Value()
+                | decl.ValueBy()
+                | decl.Bands()
+                | decl.Grid()
+                | decl.Monster()
+                | decl.NamedContest()
+                | decl.Rule()
+                | decl.Deck()
+                | decl.Anytime()
+            ):
                 _name(model, declared)
+            case _:
+                assert_never(declared)
 
     model.hero, model.continues = heroes.get("hero"), sequels.get("continues")
     model.anytimes = [each for each in model.names.values() if isinstance(each, decl.Anytime)]

@@ -1,6 +1,7 @@
 """Which results an expression can give: `d6 * 2` cannot give 7."""
 
 from functools import lru_cache, reduce
+from typing import assert_never
 
 from gbdsl import intervals
 from gbdsl.check.constants import constant
@@ -52,7 +53,32 @@ class Supports:
             case nodes.Call() if value.arguments and symbol is Builtin.ABS:
                 inner = self.of(value.arguments[0], options)
                 return Results.of(map(intervals.absolute, inner.ranges), inner.exact)
+            case (
+                nodes.Name()
+                | nodes.Field()
+                | nodes.Call()
+                | nodes.Number()
+                | nodes.Percent()
+                | nodes.AsPercent()
+                | nodes.Section()
+                | nodes.Truth()
+                | nodes.Comparison()
+                | nodes.Not()
+                | nodes.Logic()
+                | nodes.Membership()
+                | nodes.Has()
+                | nodes.Visited()
+                | nodes.FirstVisit()
+                | nodes.Seat()
+                | nodes.You()
+                | nodes.Foe()
+            ):
+                return self._held(value, options)
+            case _:
+                assert_never(value)
 
+    def _held(self, value: nodes.Expr, options: bool) -> Results:
+        symbol = self.model.symbol_at(value)
         if (number := constant(self.model, value, options)) is not None:
             return Results(((number, number),))
         if isinstance(symbol, Local) and symbol.value:

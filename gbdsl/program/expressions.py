@@ -197,9 +197,20 @@ def _named(w: Writer, it: nodes.Name | nodes.Field, level: int) -> Expr:
             return _answer(w, symbol, (), name.span, level)
         case Builtin():
             return _builtin(w, symbol, owner)
-        case _:
-            # A monster or a group: see `fixed_at`.
+        case decl.Monster() | decl.Group():
+            # See `fixed_at`.
             return f.NOBODY
+        case (
+            decl.Grid()
+            | decl.NamedContest()
+            | decl.Stage()
+            | decl.Deck()
+            | decl.Anytime()
+            | decl.MonsterStat()
+        ):
+            raise AssertionError(f"the checker lets `{name.written}` stand for no value")
+        case _:
+            assert_never(symbol)
 
 
 def _builtin(w: Writer, builtin: Builtin, owner: Expr) -> Expr:

@@ -31,12 +31,11 @@ def start_stage(program: core.Program, name: str | None = None) -> str:
 
 def evaluate(value: core.Expr, options: Mapping[str, int]) -> int:
     """For `Program.players` and `Program.teams`, which only add and compare options."""
-    match value:
-        case core.Constant():
-            return value.value
-        case core.Option():
-            return options[value.name]
-        case core.Binary():
-            left, right = evaluate(value.left, options), evaluate(value.right, options)
-            return int(OPERATIONS[value.operator](left, right))
+    if isinstance(value, core.Constant):
+        return value.value
+    if isinstance(value, core.Option):
+        return options[value.name]
+    if isinstance(value, core.Binary):
+        left, right = evaluate(value.left, options), evaluate(value.right, options)
+        return int(OPERATIONS[value.operator](left, right))
     raise TypeError(f"{type(value).__name__} is not known before play")
