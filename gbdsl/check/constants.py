@@ -4,7 +4,6 @@ from typing import assert_never
 
 from gbdsl import intervals
 from gbdsl.check.model import Builtin, Model
-from gbdsl.intervals import OPERATIONS as OPERATIONS
 from gbdsl.runtime.values import LARGEST, PERCENT
 from gbdsl.syntax import declarations as decl
 from gbdsl.syntax import nodes
