@@ -79,24 +79,30 @@ def names_of(node: tree.Node) -> tuple[nodes.Name, ...]:
 
 
 def _parts(parts: Parts, texts: Mapping[str, str]) -> Parts:
-    """The words within braces are texts of their own."""
     english = "".join(map(as_typed, parts)).strip()
-    filled_in = {
-        as_typed(part): _within(part, texts) for part in parts if not isinstance(part, str)
-    }
-    pieces = BRACES.split(texts[english]) if english in texts else map(as_typed, parts)
-    return tuple(filled_in.get(piece, piece) for piece in pieces if piece)
+    if english not in texts:
+        return tuple(_with_its_ways(part, texts) for part in parts)
+    return tuple(_piece(piece, parts, texts) for piece in BRACES.split(texts[english]) if piece)
 
 
-def _within(part: nodes.TextPart, texts: Mapping[str, str]) -> nodes.TextPart:
-    if isinstance(part, nodes.TextIf):
-        return replace(part, then=_parts(part.then, texts), otherwise=_parts(part.otherwise, texts))
-    if isinstance(part, nodes.Counted):
-        one, many = (
-            replace(each, parts=_parts(each.parts, texts)) for each in (part.one, part.many)
-        )
-        return replace(part, one=one, many=many)
-    return part
+def _piece(piece: str, parts: Parts, texts: Mapping[str, str]) -> nodes.TextPart:
+    """What stands in braces is taken from the English text, but for the words of a count."""
+    value, _, words = piece.removesuffix("}").partition(":")
+    for part in parts:
+        if isinstance(part, nodes.Counted) and as_typed(part).startswith(f"{value}:"):
+            one, _, many = (each.strip() for each in words.partition("|"))
+            forms = [nodes.Text(part.span, (each,)) for each in (one, many or one)]
+            return replace(part, one=forms[0], many=forms[1])
+        if as_typed(part) == piece:
+            return _with_its_ways(part, texts)
+    return piece
+
+
+def _with_its_ways(part: nodes.TextPart, texts: Mapping[str, str]) -> nodes.TextPart:
+    """Each way of an `{if …}` is a text of its own."""
+    if not isinstance(part, nodes.TextIf):
+        return part
+    return replace(part, then=_parts(part.then, texts), otherwise=_parts(part.otherwise, texts))
 
 
 def as_typed(part: nodes.TextPart) -> str:

@@ -10,7 +10,8 @@ from gbdsl.diagnostics.phrases import closest, listed
 from gbdsl.wording.former import RETIRED, SUCCESSORS
 
 FOLDER = Path(__file__).parent
-PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
+# In a text of the library, the words that agree with a number may follow its colon.
+PLACEHOLDER = re.compile(r"\{([^{}:]*:?)(?:(?<=:)[^{}]*)?\}")
 
 # The part in which each key is a text of the standard library, in English.
 LIBRARY = "library"

@@ -33,7 +33,9 @@ def texts_in(parts):
 def test_all_of_the_library_is_in_german(name):
     path = library()[name]
     english = set()
-    for node in tree.walk(*parse(path.read_text(), path.name).declarations):
+    inside = list(tree.walk(*parse(path.read_text(), path.name).declarations))
+    counts = [node for node in inside if isinstance(node, nodes.Counted)]
+    for node in [each for each in inside if not any(each in (c.one, c.many) for c in counts)]:
         english.update(each.key for each in names_of(node))
         english.update(texts_in(node.parts) if isinstance(node, nodes.Text) else ())
     assert english - set(shipped_texts(path, "de")) == set()
@@ -49,6 +51,13 @@ def test_a_german_book_has_no_english_from_the_library():
     assert "Sonst: du hast Pech." in page.text("rule-lucky")
     for word in ("Skill", "Stamina", "Luck", "opponent", "attack", "you"):
         assert word not in page.text()
+
+
+def test_the_words_of_a_count_are_translated_with_their_text():
+    source = RAT.replace("skill_combat", "skill_skirmish")
+    page = page_of(source.replace("do fight(rat)", "if fight_then_flee(rat, 2): win x"))
+    assert "Kämpfe, mit Fluchtweg nach 2 Runden." in page.text("section-1")
+    assert "{" not in page.text()
 
 
 def test_an_authors_own_label_is_not_translated():
