@@ -118,3 +118,15 @@ def run(n: int) -> None:
 def test_what_a_kernel_cannot_do_is_refused(build, line):
     with pytest.raises(SyntaxError, match="A kernel cannot"):
         build(f"def run(a: int) -> int:\n    {line}\n")
+
+
+def test_cached_code_follows_its_source_and_survives_damage(build, tmp_path, monkeypatch):
+    monkeypatch.setenv("GBDSL_CACHE", str(tmp_path / "cache"))
+    source = "def run() -> int:\n    return {}\n"
+    assert [build(source.format(n))[1].call("run") for n in (1, 2, 1)] == [1, 2, 1]
+
+    files = list((tmp_path / "cache" / "code").iterdir())
+    assert len(files) == 2
+    for path in files:
+        path.write_bytes(path.read_bytes()[:-9])
+    assert build(source.format(2))[1].call("run") == 2

@@ -38,7 +38,9 @@ WIDE = 0.1
 
 # Copying the kernels into a game this short takes next to no time.
 FEW_BLOCKS = 40
-FIRST_ROOM = 1 << 12
+# In nodes. Each room is eleven sixteenths of its table.
+FIRST_ROOM = 11 << 8
+QUICK_GROWTH = 1 << 20
 BATCH = 1 << 18
 BURST = 50_000_000
 # Working out one outcome of a roll, in the kernel's units of work.
@@ -157,6 +159,10 @@ class Explorer:
         """One of `BATCHES`, for all the expanded nodes. They are large, so none is kept here."""
         return self._found.pop(name)
 
+    def forget_states(self) -> None:
+        """Free what tells the nodes apart. Nothing more can be asked about any of them."""
+        self.machine.discard("table", "keys", "key_at", *BATCHES)
+
     def blocks(self) -> NDArray[np.int32]:
         """The block of each node."""
         self.machine.allocate(node_blocks=self.machine["node_count"])
@@ -214,7 +220,9 @@ class Explorer:
         elif nodes >= self.max_states:
             self.shortfall = f"more than {self.max_states:,} states"
         else:
-            nodes = min(max(2 * nodes, FIRST_ROOM), self.max_states)
+            nodes = min(
+                max(nodes * (4 if nodes < QUICK_GROWTH else 2), FIRST_ROOM), self.max_states
+            )
 
         machine["node_room"] = nodes
         machine["word_room"] = words = max(words, FIRST_ROOM)
@@ -222,7 +230,7 @@ class Explorer:
         # The last key may start just within the room.
         machine.enlarge("keys", words + longest_key(self.plan))
 
-        size = 1 << (3 * nodes // 2).bit_length()
+        size = 1 << (16 * nodes // 11 - 1).bit_length()
         if size > machine.length("table"):
             machine.alias("old_table", "table")
             machine.allocate(table=size)

@@ -110,6 +110,7 @@ class GraphSolver:
             if machine["flow_stuck"]:
                 Component(machine, component, self.tell).solve_flow()
                 component -= 1
+        machine.discard("position", "rows", "is_head")
         visits = machine.view("visits").copy()
         machine.discard("visits")
         return Flow(visits, machine["never_ends"], machine["flow_error"])

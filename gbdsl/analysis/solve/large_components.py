@@ -7,7 +7,6 @@ early unawares. If play is slow to leave, elimination takes over, or else SciPy'
 import math
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future, wait
 from typing import Any
 
 import numpy as np
@@ -156,6 +155,8 @@ class Component:
 
 def _aside(work: Callable[[], Any]) -> Any:
     """Do one long piece of native work on another thread, so that Ctrl-C need not wait for it."""
+    from concurrent.futures import Future, wait
+
     outcome: Future[Any] = Future()
 
     def run() -> None:

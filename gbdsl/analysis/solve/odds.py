@@ -25,7 +25,7 @@ def exact_odds(
     progress: Progress | None = None,
 ) -> Odds:
     """Raises GameError: `too-large`, `too-many-sides`, or a play error that can be reached."""
-    return odds_of(Solution(program, settings, start, policy, max_states, progress))
+    return odds_of(Solution(program, settings, start, policy, max_states, progress, only_odds=True))
 
 
 def odds_of(solution: Solution) -> Odds:

@@ -26,7 +26,10 @@ from gbdsl.runtime.values import Settings
 
 
 class Solution:
-    """Raises GameError if the game is too large, or if play can reach a fault."""
+    """Raises GameError if the game is too large, or if play can reach a fault.
+
+    With `only_odds` it needs less memory, but play can no longer be looked up in its graph.
+    """
 
     def __init__(
         self,
@@ -36,6 +39,8 @@ class Solution:
         policy: Policy,
         max_states: int,
         progress: Progress | None,
+        *,
+        only_odds: bool = False,
     ) -> None:
         self.program = program
         self.policy = policy
@@ -59,16 +64,18 @@ class Solution:
             raise refusals.too_large(program, settings, policy, shortfall, factors)
         self.graph = graph
         self.endings = graph.endings()
-        self.solver = GraphSolver(
-            graph.first_edge, graph.targets, graph.explorer.take("weights"), progress
-        )
-
         numbers = list(dict.fromkeys(self.teams.values()))
         sides = {seat: numbers.index(team) for seat, team in self.teams.items()}
         self.secrets = None
         menus = list(secret_menus(graph))
         if len(numbers) > 1 and menus and np.isin(graph.blocks, menus).any():
             self.secrets = SecretChoices(graph, sides)
+        self._has_hidden = policy == "best" and any(each.hidden for each in program.variables)
+        if only_odds and not self._has_hidden:
+            graph.explorer.forget_states()
+
+        weights = graph.explorer.take("weights")
+        self.solver = GraphSolver(graph.first_edge, graph.targets, weights, progress)
         self.best_play = self._play_best(progress) if policy == "best" else None
 
     def wins_of(self, team: int) -> Floats:
@@ -86,7 +93,7 @@ class Solution:
 
     def reads_hidden(self) -> tuple[str, ...]:
         """The `hidden` values of others on which best play acts."""
-        if self.best_play is None or not any(each.hidden for each in self.program.variables):
+        if not self._has_hidden:
             return ()
         return hidden_values_read(self.graph, self.solver.weights(), self.teams)
 

@@ -1,13 +1,15 @@
 """Compiles kernels, and runs them with their arrays laid out in one memory."""
 
+import hashlib
 import sys
-from functools import lru_cache
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 import wasmtime
 from numpy.typing import ArrayLike, NDArray
 
+from gbdsl.analysis.cache import cache_path, read_cached, write_cached
 from gbdsl.analysis.execute.wasm.pages import give_back, use_huge_pages
 from gbdsl.analysis.execute.wasm.translate import Kernels
 
@@ -43,11 +45,18 @@ def _address_space_is_limited() -> bool:
 ENGINE = _new_engine()
 
 
-# One report plays the same game by several policies.
-@lru_cache(maxsize=8)
 def compile_code(kernels: Kernels, game: str = "") -> Code:
+    """The machine code is cached. The engine refuses any that another version or set-up made."""
+    digest = hashlib.sha256(kernels.digest + game.encode() + bytes(_address_space_is_limited()))
+    path = cache_path("code", digest.hexdigest())
+    if compiled := read_cached(path):
+        with suppress(wasmtime.WasmtimeError):
+            return Code(wasmtime.Module.deserialize(ENGINE, compiled), kernels)
+
     text = f'(module (memory (export "memory") 1)\n{kernels.text}\n{game})'
-    return Code(wasmtime.Module(ENGINE, text), kernels)
+    module = wasmtime.Module(ENGINE, text)
+    write_cached(path, module.serialize())
+    return Code(module, kernels)
 
 
 class Machine:

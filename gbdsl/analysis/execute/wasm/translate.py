@@ -3,9 +3,11 @@ of Python that is. Each `int` and `bool` becomes an i64, and each `float` an f64
 """
 
 import ast
-import inspect
+import hashlib
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -38,19 +40,31 @@ Typed = tuple[str, str]
 
 
 class Kernels:
-    """Some kernel files, which share one set of names."""
+    """Some kernel files, which share one set of names. They are read only when that is needed."""
 
     def __init__(self, *modules: ModuleType) -> None:
-        self.arrays: dict[str, str] = {}
-        self.numbers: dict[str, Typed] = {}
-        self.functions: dict[str, tuple[ast.FunctionDef, ModuleType]] = {}
-        for module in modules:
-            for statement in ast.parse(inspect.getsource(module)).body:
-                self._declare(statement, module)
+        self.modules = modules
+        self.arrays = {
+            name: value.dtype
+            for module in modules
+            for name, value in vars(module).items()
+            if isinstance(value, Array)
+        }
 
+    @cached_property
+    def digest(self) -> bytes:
+        """Of all that `text` depends on."""
+        digest = hashlib.sha256(Path(__file__).read_bytes())
+        for module in self.modules:
+            constants = {name: value for name, value in vars(module).items() if name.isupper()}
+            digest.update(_source_of(module) + repr(constants).encode())
+        return digest.digest()
+
+    @cached_property
+    def text(self) -> str:
         # An array is known by its address.
         starts = {name: literal(0) for name in self.arrays} | self.numbers
-        self.text = "\n".join(
+        return "\n".join(
             [f'(global ${n} (export "{n}") (mut {kind}) {to})' for n, (to, kind) in starts.items()]
             + [
                 Function(self).text(name)
@@ -59,21 +73,40 @@ class Kernels:
             ]
         )
 
-    def _declare(self, statement: ast.stmt, module: ModuleType) -> None:
-        match statement:
-            case ast.FunctionDef(name) | ast.Assign([ast.Name(name)]) if not name.isupper():
-                if name in self.arrays or name in self.numbers or name in self.functions:
-                    raise NameError(f"Two kernels declare `{name}`.")
-                value = getattr(module, name)
-                if isinstance(statement, ast.FunctionDef):
-                    self.functions[name] = statement, module
-                elif isinstance(value, Array):
-                    self.arrays[name] = value.dtype
-                else:
-                    self.numbers[name] = literal(value)
+    @cached_property
+    def functions(self) -> dict[str, tuple[ast.FunctionDef, ModuleType]]:
+        return {
+            name: (statement, module)
+            for name, (statement, module) in self._declared.items()
+            if isinstance(statement, ast.FunctionDef)
+        }
+
+    @cached_property
+    def numbers(self) -> dict[str, Typed]:
+        return {
+            name: literal(getattr(module, name))
+            for name, (_, module) in self._declared.items()
+            if name not in self.functions and name not in self.arrays
+        }
+
+    @cached_property
+    def _declared(self) -> dict[str, tuple[ast.stmt, ModuleType]]:
+        declared: dict[str, tuple[ast.stmt, ModuleType]] = {}
+        for module in self.modules:
+            for statement in ast.parse(_source_of(module)).body:
+                match statement:
+                    case ast.FunctionDef(name) | ast.Assign([ast.Name(name)]) if not name.isupper():
+                        if name in declared:
+                            raise NameError(f"Two kernels declare `{name}`.")
+                        declared[name] = statement, module
+        return declared
 
     def is_(self, function: str, decorator: str) -> bool:
         return decorator in map(name_of, self.functions[function][0].decorator_list)
+
+
+def _source_of(module: ModuleType) -> bytes:
+    return Path(module.__file__ or "").read_bytes()
 
 
 def literal(number: object) -> Typed:
