@@ -23,6 +23,11 @@ FIND = """([kind, name]) => {
 }"""
 TEXT = """(css) => [...document.querySelectorAll(css)]
   .filter((it) => it.checkVisibility()).map((it) => it.innerText).join("\\n")"""
+CENTRE = """(it) => {
+  it.scrollIntoView({ block: "center" });
+  const { x, y, width, height } = it.getBoundingClientRect();
+  return [x + width / 2, y + height / 2];
+}"""
 WATCH = "() => addEventListener('error', (e) => document.body.dataset.error = e.message)"
 
 
@@ -111,7 +116,8 @@ class ChromiumReader(Reader):
         return self.page.evaluate_handle(FIND, [kind, name]).as_element()
 
     def click(self, element):
-        element.click()
+        # Quicker than Playwright's own click, which waits for several frames.
+        self.page.mouse.click(*self.run(CENTRE, element))
 
     def fill(self, name, text):
         self.control(name).fill(text)
@@ -152,7 +158,7 @@ class FirefoxReader(Reader):
 
     def click(self, element):
         # The driver would scroll it to the edge, under the bar along the top.
-        self.run("(it) => it.scrollIntoView({ block: 'center' })", element)
+        self.run(CENTRE, element)
         element.click()
 
     def fill(self, name, text):

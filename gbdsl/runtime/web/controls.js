@@ -53,7 +53,11 @@ function optionView(group, { key, names, chances, onPick }) {
   ];
   if (group.length === 1) {
     const attributes = { "aria-keyshortcuts": key > 0 && key < 10 && key };
-    return element("li", {}, button(content(group[0]), () => onPick(group[0]), attributes));
+    return element(
+      "li",
+      {},
+      button(content(group[0]), () => onPick(group[0]), attributes),
+    );
   }
 
   const input = numberInput(group[0].number, group.at(-1).number, WORD("number"));
@@ -78,7 +82,11 @@ function likeliest(choices, chances) {
 function anytimeViews(choices, how) {
   return [...new Set(choices.map(({ anytime }) => anytime))].map((title) => {
     const groups = grouped(choices.filter(({ anytime }) => anytime === title));
-    const list = element("ol", { class: "options" }, groups.map((group) => optionView(group, how)));
+    const list = element(
+      "ol",
+      { class: "options" },
+      groups.map((group) => optionView(group, how)),
+    );
     return element("section", { class: "card anytime" }, element("h2", {}, labelView(title)), list);
   });
 }

@@ -27,7 +27,8 @@ class Game {
     return new Game(opening, play).#run(() => {
       rules.setUp(play);
       play.begin(start);
-      if (lost.length) play.remark("notice", rules.phrase("prequel_lost", { list: lost.join(", ") }));
+      if (lost.length)
+        play.remark("notice", rules.phrase("prequel_lost", { list: lost.join(", ") }));
     });
   }
 
@@ -121,7 +122,9 @@ class Game {
     } else if (choice) {
       this.choose(choice);
     } else {
-      throw new Refusal(question ? howToAnswer(play) : play.phrase("no_way_there", { number: typed }));
+      throw new Refusal(
+        question ? howToAnswer(play) : play.phrase("no_way_there", { number: typed }),
+      );
     }
   }
 

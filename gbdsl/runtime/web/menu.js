@@ -22,13 +22,14 @@ function seatViews(game, onChange) {
 
 /** Where a kept game stands, and when it was last played. */
 function describeKept({ save, time }) {
-  const { said, chosen, ending } = readJson(save) ?? {};
+  const { said, chosen, inputs, ending } = readJson(save) ?? {};
+  const since = Array.isArray(inputs) ? inputs.filter((given) => !isLine(given)).length : 0;
   const titles = listOf(isLine)(said) ? said.filter(([kind]) => kind === "title") : [];
   const when = { dateStyle: "medium", timeStyle: "short" };
   const parts = [
     time > 0 && new Date(time).toLocaleString(undefined, when),
     ending ? WORD("finished") : titles.length && unmarked(titles.at(-1)[1]),
-    isCount(chosen) && WORD("choices_made", { count: chosen }),
+    isCount(chosen) && WORD("choices_made", { count: chosen + since }),
   ];
   return parts.filter(Boolean).join(" · ") || WORD("earlier_game");
 }

@@ -5,12 +5,14 @@ const THEME_KEY = "gbdsl-theme";
 
 class Page {
   playthrough = null;
-  // Where it is kept. A game from a link has no slot until its first choice.
+  // Where it is kept. A game from a link has no slot until the reader's first choice.
   #slot = null;
   #timer = 0;
 
   constructor() {
-    this.form = new SetupForm(byId("setup"), (after) => this.#attempt(() => this.#start({ after })));
+    this.form = new SetupForm(byId("setup"), (after) =>
+      this.#attempt(() => this.#start({ after })),
+    );
     this.view = new StoryView((given) => this.#attempt(() => this.#pick(given, true)));
     this.#setTheme(store.get(THEME_KEY) ?? "auto");
     this.#listen();
@@ -86,7 +88,13 @@ class Page {
       this.#attempt(chosen);
       afterwards();
     };
-    const buttons = [button(label, answer(action)), button(WORD("dismiss"), answer(() => {}))];
+    const buttons = [
+      button(label, answer(action)),
+      button(
+        WORD("dismiss"),
+        answer(() => {}),
+      ),
+    ];
     byId(id).replaceChildren(phraseView(message), element("div", { class: "row" }, buttons));
     byId(id).hidden = false;
   }
@@ -199,7 +207,7 @@ class Page {
       return;
     }
     action();
-    if (newer || !this.#slot) this.#slot = Slot.fresh();
+    if (newer || (!this.#slot && byReader)) this.#slot = Slot.fresh();
     this.#keep();
     this.#showGame(afresh, byReader);
   }

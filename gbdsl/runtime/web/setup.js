@@ -8,7 +8,10 @@ function labelled(label, control) {
 function settingControl(setting, key) {
   const isOption = setting.scope === "option";
   const written = (number) => writeValue(setting.kind, RULES.values, number);
-  const attributes = { "data-setting": key, "data-usual": isOption ? written(setting.default) : "" };
+  const attributes = {
+    "data-setting": key,
+    "data-usual": isOption ? written(setting.default) : "",
+  };
 
   if (setting.kind === "number" || setting.kind === "percent") {
     const bound = (number) => setting.kind === "number" && Math.abs(number) < LARGEST && number;
@@ -67,7 +70,8 @@ class SetupForm {
     options.append(...settingFields("option"));
     options.hidden = !options.querySelector(".field");
     form.querySelector("#seats").hidden = RULES.seats === 1 && !RULES.hero?.question;
-    if (RULES.hero) form.querySelector("#seats legend").replaceChildren(labelView(RULES.hero.question));
+    if (RULES.hero)
+      form.querySelector("#seats legend").replaceChildren(labelView(RULES.hero.question));
     form.querySelector("#other-values").prepend(...settingFields("shared"));
 
     for (let seat = 1; seat <= RULES.seats; seat++) this.#addSeat(seat);
@@ -163,7 +167,9 @@ class SetupForm {
     const levels = levelOptions(RULES.skill ? "strong" : "easy");
     const level = element("select", { "aria-label": WORD("level"), hidden: true }, levels);
     const attributes = { class: "seat", "data-seat": seat, "aria-label": usual };
-    this.form.querySelector("#seats").append(element("fieldset", attributes, name, computer, level));
+    this.form
+      .querySelector("#seats")
+      .append(element("fieldset", attributes, name, computer, level));
 
     const fields = settingFields("player", seat);
     if (fields.length === 0) return;

@@ -105,7 +105,10 @@ class StoryView {
     byId("hint").hidden = !(RULES.skill && isOpen) || question?.kind === "riddle";
 
     byId("prompt").replaceChildren(phraseView(this.#prompt(isCovered, name)));
-    byId("prompt").classList.toggle("unseen", game.over || (isOpen && question && play.players < 2));
+    byId("prompt").classList.toggle(
+      "unseen",
+      game.over || (isOpen && question && play.players < 2),
+    );
     this.#showSheets(
       offered.filter(({ anytime }) => anytime),
       how,
