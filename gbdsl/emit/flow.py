@@ -51,10 +51,10 @@ class Flow(ABC):
         self.parts: list[tuple[core.Block, int]] = []
         self.level = 0
 
-    def function(self, routine: core.Routine, name: str) -> str:
+    def function(self, name: str, parameters: list[str], statements: core.Block) -> str:
+        """The statements follow whatever has been written so far."""
         dialect = self.dialect
-        parameters = [self.expr.local(parameter) for parameter in routine.parameters]
-        self._statements(routine.body)
+        self._statements(statements)
         body, self.lines = self.lines or [dialect.indent + dialect.empty_block], []
 
         # Writing one part may add more.

@@ -43,6 +43,7 @@ class Routines:
         self.pictures = _picture_names(program.pictures)
 
         self.functions: list[str] = []
+        self._offering: dict[tuple[core.Offer, ...], str | None] = {}
         for name, rule in program.rules.items():
             writer = self._write(rule, self.rule_names.of(name, name))
             self.depths[name] = writer.calls
@@ -57,6 +58,18 @@ class Routines:
 
     def expressions(self) -> Expressions:
         return Expressions(self.program, self.dialect, self.whole_paths)
+
+    def offering(self, offers: tuple[core.Offer, ...]) -> str | None:
+        """The function that makes these offers, which many choices share, if they read no local.
+
+        It takes the index of the first one.
+        """
+        if offers not in self._offering:
+            name, writer = f"offer_{len(self._offering)}", Writer(self, is_stage=False)
+            code = writer.offering(offers, name)
+            self._offering[offers] = name if code else None
+            self.functions += [code] if code else []
+        return self._offering[offers]
 
     def _write(self, routine: core.Routine, name: str, is_stage: bool = False) -> "Writer":
         writer = Writer(self, is_stage)
@@ -74,12 +87,17 @@ class Writer(Flow):
         self.is_stage = is_stage
 
     def routine(self, routine: core.Routine, name: str) -> str:
+        parameters = [self.expr.local(parameter) for parameter in routine.parameters]
         title = routine.title
         if self.is_stage and (number := self.whole.program.sections.get(routine.name)):
             title = (f"{number}. ", *title) if title else (number,)
         if title:
             self._do(f'g.say({self.expr.text(title)}, "title")')
-        return self.function(routine, name)
+        return self.function(name, parameters, routine.body)
+
+    def offering(self, offers: Sequence[core.Offer], name: str) -> str | None:
+        self._offer_each(offers, "first + ")
+        return None if self.expr.locals.given else self.function(name, ["first"], ())
 
     def _statements(self, block: core.Block) -> None:
         for statement in block:
@@ -262,12 +280,22 @@ class Writer(Flow):
             self._branches([(self.expr.condition(condition), write)], otherwise)
 
     def _offers(self, choose: core.Choose) -> None:
+        anytime = tuple(offer for offer in choose.offers if offer.anytime)
+        own = len(choose.offers) - len(anytime)
+        if anytime and (function := self.whole.offering(anytime)):
+            self._offer_each(choose.offers[:own])
+            self._do(f"{function}(g, {own})")
+        else:
+            self._offer_each(choose.offers)
+
+    def _offer_each(self, offers: Sequence[core.Offer], offset: str = "") -> None:
         # Where each option's run of numbers begins.
-        runs: dict[Span | None, int] = {}
-        for index, offer in enumerate(choose.offers):
+        runs: dict[Span | None, str] = {}
+        for number, offer in enumerate(offers):
+            index = f"{offset}{number}"
             self._offer(index, offer, runs.setdefault(offer.site, index))
 
-    def _offer(self, index: int, offer: core.Offer, run: int) -> None:
+    def _offer(self, index: str, offer: core.Offer, run: str) -> None:
         expr = self.expr
         label, target, move = expr.text(offer.label), expr.seat(offer.target), self._move(offer)
         if offer.target is not None and f'g.show("player", {target})' not in label:
@@ -296,12 +324,12 @@ class Writer(Flow):
             return self.expr.text((f"{words} ", core.Show(offer.number, "number")))
         return self.quote(f"{words} {offer.thing}" if offer.thing else words)
 
-    def _attributes(self, offer: core.Offer, run: int) -> str:
+    def _attributes(self, offer: core.Offer, run: str) -> str:
         attributes = {}
         if offer.anytime:
             attributes["anytime"] = self.quote(offer.menu or self.whole.program.words["anytime"])
         if offer.number is not None:
-            attributes |= {"number": self.expr.value(offer.number), "run": str(run)}
+            attributes |= {"number": self.expr.value(offer.number), "run": run}
         if offer.answers:
             attributes["answers"] = f"[{', '.join(map(self.quote, offer.answers))}]"
         return "{" + ", ".join(f'"{name}": {code}' for name, code in attributes.items()) + "}"

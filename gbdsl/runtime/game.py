@@ -310,10 +310,6 @@ class Game:
         game._run(reader.resume)
         return game
 
-    @property
-    def _play(self) -> Play:
-        return self.play
-
     def _seat(self, player: str | None) -> int:
         if player is None:
             return self.play.chooser

@@ -188,6 +188,11 @@ def test_a_solo_book_with_a_name_a_pack_questions_and_a_hidden_jump(reader):
         assert outcome in reader.text()
 
 
+def test_a_link_to_a_stage_folds_the_introduction_away(chromium_reader):
+    chromium_reader.open(OWL, "#start=owl")
+    assert "What weeps" in chromium_reader.story and "Owls are" not in chromium_reader.text()
+
+
 def test_the_device_is_handed_over_between_secret_picks(reader):
     reader.open(THROW)
     reader.press("Begin")

@@ -17,7 +17,8 @@ class StoryView {
   show(playthrough, afresh, byReader) {
     const { game } = playthrough;
     this.playthrough = playthrough;
-    if (afresh) showAbout(game, game.play.players === 1 && game.play.chosen === 0);
+    const isAtBeginning = game.play.chosen === 0 && game.opening.start === RULES.start;
+    if (afresh) showAbout(game, isAtBeginning && game.play.players === 1);
     const newest = this.#showLines(afresh, byReader);
     this.showChoices({ isCovered: playthrough.isWatched });
 
@@ -30,7 +31,7 @@ class StoryView {
 
     if (byReader) this.#focus();
     const behavior = afresh || calm() ? "instant" : "smooth";
-    if (game.play.chosen === 0) scrollTo({ top: 0, behavior });
+    if (isAtBeginning) scrollTo({ top: 0, behavior });
     else this.#reveal(newest, behavior);
   }
 
