@@ -1,4 +1,5 @@
-"""Import a book of 4,000 sections, in each format. The target is under 10 s of CPU time.
+"""Import a book of 4,000 sections, in each format. None may take twice as long as
+it did in the first release.
 
 Also import one sentence with many links, whose time must grow no faster than its length.
 
@@ -10,14 +11,15 @@ import random
 import sys
 import tempfile
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from books import WORDS
-from measure import Run, measure
+from measure import Run, measure, released_gbdsl
 
-TARGET_SECONDS = 10
+TODAY = (sys.executable, "-m", "gbdsl")
+MOST_RATIO = 2
 LINKS_IN_A_SENTENCE = 2000
 # For four times as many links. Quadratic growth would give 16.
 MOST_GROWTH = 6
@@ -58,11 +60,11 @@ def lines(form: Form, sections: int) -> Iterator[str]:
             yield form.link.format(row=row, words=" ".join(rng.choices(WORDS, k=4)), to=target)
 
 
-def imported(text: str) -> Run:
+def imported(text: str, gbdsl: Sequence[str] = TODAY) -> Run:
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "book.txt")
         source.write_text(text, encoding="utf-8")
-        return measure([sys.executable, "-m", "gbdsl", "import", source, "--json"], cwd=folder)
+        return measure([*gbdsl, "import", source, "--json"], cwd=folder)
 
 
 def long_sentence(links: int) -> str:
@@ -73,18 +75,19 @@ def main() -> None:
     sections = int(sys.argv[1]) if sys.argv[1:] else 4000
     slowest = 0.0
     for name, form in FORMS.items():
-        run = imported("\n".join(lines(form, sections)))
+        text = "\n".join(lines(form, sections))
+        run, released = imported(text), imported(text, released_gbdsl())
         if json.loads(run.stdout)["stages"] != sections:
             sys.exit(f"{name}: some sections were not imported")
-        print(f"{name:20} {run.cpu:5.1f} s {run.peak_mb:5.0f} MB")
-        slowest = max(slowest, run.cpu)
+        print(f"{name:20} {run.cpu:5.1f} s {run.peak_mb:5.0f} MB, released {released.cpu:5.1f} s")
+        slowest = max(slowest, run.cpu / released.cpu)
 
     short, long = (imported(long_sentence(LINKS_IN_A_SENTENCE * times)).cpu for times in (1, 4))
     print(f"{LINKS_IN_A_SENTENCE} links in a sentence: {short:.1f} s; 4 times that: {long:.1f} s")
     if long > MOST_GROWTH * short:
         sys.exit("The time for one sentence grows faster than its length.")
-    if sections <= 4000 and slowest >= TARGET_SECONDS:
-        sys.exit(f"Missed the target of {TARGET_SECONDS} s.")
+    if slowest > MOST_RATIO:
+        sys.exit(f"One format takes {slowest:.2f} times as long as it did.")
 
 
 if __name__ == "__main__":

@@ -105,13 +105,14 @@ class Pangamebook:
             name = printable(unquote(anchor[1])) if anchor else ""
         elif not self.may_be_section(name):
             return None
+        if name.lower() in self.keys:
+            return self.keys[name.lower()]
         if not has_words(name) or joined_words(name) in self.others:
             return None
 
         name = name.lstrip("0") or "0" if name.isdigit() else name
         # Programs spell a heading's anchor in different ways, but `[name]` must be exact.
-        likeness = name if address is None else self.keys.get(joined_words(name), name)
-        return self.keys.get(name.lower(), likeness)
+        return name if address is None else self.keys.get(joined_words(name), name)
 
     def may_be_section(self, name: str) -> bool:
         if name.lower() in self.keys:
