@@ -13,6 +13,7 @@ import gbdsl
 
 SIZES = (400, 4000)
 RUNS = 3
+MOST_RATIO = 0.5
 MOST_MB = 300
 MOST_GROWTH = 12
 
@@ -46,7 +47,7 @@ def main() -> int:
     small, large = SIZES
     growth = ours[large].cpu / ours[small].cpu
     print(f"ten times the sections costs {growth:.1f} times as much")
-    quick = all(ours[size].cpu <= theirs[size].cpu for size in SIZES)
+    quick = all(ours[size].cpu <= MOST_RATIO * theirs[size].cpu for size in SIZES)
     return 0 if quick and ours[large].peak_mb < MOST_MB and growth <= MOST_GROWTH else 1
 
 

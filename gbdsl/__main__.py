@@ -1,3 +1,15 @@
-from gbdsl.cli import main
+"""Where the `gbdsl` command starts."""
 
-main()
+import sys
+
+
+def main() -> None:
+    try:
+        from gbdsl import cli
+    except KeyboardInterrupt:
+        sys.exit(130)
+    cli.main()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,7 +1,10 @@
 """The stage graph: unreachable stages, dead ends, visits, and loops with no way out."""
 
-from collections.abc import Iterable, Mapping
+from __future__ import annotations
+
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from gbdsl.check.flow import Flow, FlowTracer, Routine, raise_to
 from gbdsl.check.model import Kind, Model
@@ -11,8 +14,11 @@ from gbdsl.diagnostics import Diagnostic, Span, error, warning
 from gbdsl.diagnostics.phrases import listed
 from gbdsl.syntax import declarations as decl
 
+if TYPE_CHECKING:
+    import networkx as nx
+
 # For each stage, how surely play goes from it to each other.
-Graph = Mapping[str, Mapping[str, Reach]]
+WaysOut = Mapping[str, Mapping[str, Reach]]
 
 
 def check_graph(model: Model, supports: Supports, rules: list[decl.Rule]) -> None:
@@ -35,22 +41,19 @@ def check_graph(model: Model, supports: Supports, rules: list[decl.Rule]) -> Non
             for other in tracer.trace(twin).jumps:
                 stages[twin.name.key].jumps.setdefault(other, WITH_OTHER_OPTIONS)
 
-    graph = {key: _ways_out(flow) for key, flow in stages.items()}
-    reached = dict.fromkeys(stages, NEVER)
-    found = {model.start}
-    for level in (SURELY, MAYBE, WITH_OTHER_OPTIONS):
-        if len(found) < len(stages) or level is SURELY:
-            found = _reachable(graph, found, level)
-            reached.update({key: level for key in found if reached[key] is NEVER})
+    ways = {key: _ways_out(flow) for key, flow in stages.items()}
+    is_sound = _is_plainly_sound(model.start, stages, ways)
+    reached = dict.fromkeys(stages, SURELY) if is_sound else _grade(ways, model.start)
 
     entered = {id(model.stages[key]): reach for key, reach in reached.items()}
     routines: list[Routine] = [*model.stages.values(), *standing, *reversed(rules)]
     for routine in routines:
         _report(model, routine, flows[id(routine)], entered)
 
-    _report_unreachable(model, graph, reached)
-    _report_traps(model, graph, stages, reached)
-    _match_visits(model, graph, stages)
+    if not is_sound:
+        _report_unreachable(model, ways, reached)
+        _report_traps(model, ways, stages, reached)
+        _match_visits(model, ways, stages)
 
 
 def _include_standing(flow: Flow, flows: dict[int, Flow]) -> None:
@@ -69,23 +72,51 @@ def _ways_out(flow: Flow) -> dict[str, Reach]:
     return ways
 
 
-def _reachable(graph: Graph, starts: Iterable[str], level: Reach = WITH_OTHER_OPTIONS) -> set[str]:
-    found = set(starts)
-    waiting = list(found)
-    while waiting:
-        for other, reach in graph[waiting.pop()].items():
-            if reach >= level and other not in found:
-                found.add(other)
-                waiting.append(other)
-    return found
+def _is_plainly_sound(start: str, stages: dict[str, Flow], ways: WaysOut) -> bool:
+    """Whether every stage is surely reached and leads to an exit, so that there is nothing to find.
+
+    Importing networkx would take a quarter of such a book's time to compile.
+    """
+    if any(flow.visits for flow in stages.values()):
+        return False
+    onward = {key: [to for to, at in out.items() if at is SURELY] for key, out in ways.items()}
+    backward: dict[str, list[str]] = {key: [] for key in ways}
+    for key, targets in onward.items():
+        for target in targets:
+            backward[target].append(key)
+
+    exits = [key for key, flow in stages.items() if _is_exit(flow)]
+    for waiting, edges in (([start], onward), (exits, backward)):
+        while waiting:
+            waiting += edges.pop(waiting.pop(), [])
+    return not onward and not backward
 
 
-def _backwards(graph: Graph) -> Graph:
-    sources: dict[str, dict[str, Reach]] = {key: {} for key in graph}
-    for key, ways in graph.items():
-        for other, reach in ways.items():
-            sources[other][key] = reach
-    return sources
+def _is_exit(flow: Flow) -> bool:
+    return max(flow.is_over, flow.runs_off, *flow.backs.values()) >= MAYBE
+
+
+def _digraph(ways: WaysOut, level: Reach = WITH_OTHER_OPTIONS) -> nx.DiGraph[str]:
+    import networkx as nx
+
+    graph: nx.DiGraph[str] = nx.DiGraph()
+    graph.add_nodes_from(ways)
+    for key, out in ways.items():
+        graph.add_edges_from((key, to) for to, reach in out.items() if reach >= level)
+    return graph
+
+
+def _reachable(graph: nx.DiGraph[str], start: str) -> set[str]:
+    import networkx as nx
+
+    return {start, *nx.descendants(graph, start)}
+
+
+def _grade(ways: WaysOut, start: str) -> dict[str, Reach]:
+    reached = dict.fromkeys(ways, NEVER)
+    for level in (WITH_OTHER_OPTIONS, MAYBE, SURELY):
+        reached.update(dict.fromkeys(_reachable(_digraph(ways, level), start), level))
+    return reached
 
 
 def _report(model: Model, routine: Routine, flow: Flow, entered: dict[int, Reach]) -> None:
@@ -106,48 +137,36 @@ def _report(model: Model, routine: Routine, flow: Flow, entered: dict[int, Reach
             model.diagnostics.append(replace(fault, certain=certain))
 
 
-def _report_unreachable(model: Model, graph: Graph, reached: dict[str, Reach]) -> None:
-    missed = [key for key, reach in reached.items() if reach is NEVER]
-    sources = _backwards(graph) if missed else {}
-    for key in missed:
-        others = [other for other in sources[key] if other != key]
+def _report_unreachable(model: Model, ways: WaysOut, reached: dict[str, Reach]) -> None:
+    graph = _digraph(ways)
+    for key in (key for key, reach in reached.items() if reach is NEVER):
+        others = [other for other in graph.predecessors(key) if other != key]
         model.diagnostics.append(unreachable(model.stages[key], _why_not(others, reached)))
 
 
 def _report_traps(
-    model: Model, graph: Graph, stages: dict[str, Flow], reached: dict[str, Reach]
+    model: Model, ways: WaysOut, stages: dict[str, Flow], reached: dict[str, Reach]
 ) -> None:
-    exits = [
-        key
-        for key, flow in stages.items()
-        if max(flow.is_over, flow.runs_off, *flow.backs.values()) >= MAYBE
-    ]
-    free = _reachable(_backwards(graph), exits, MAYBE)
-    stuck = [key for key in stages if key not in free and reached[key] >= MAYBE]
-    if not stuck:
-        return
-
     import networkx as nx
 
-    closed: nx.DiGraph[str] = nx.DiGraph()
-    closed.add_nodes_from(stuck)
-    for key in stuck:
-        closed.add_edges_from((key, other) for other, at in graph[key].items() if at >= MAYBE)
-    order = {key: at for at, key in enumerate(stuck)}
-    for loop in nx.attracting_components(closed):
-        certain = any(reached[key] is SURELY for key in loop)
-        names = sorted(loop, key=order.__getitem__)
-        model.diagnostics += [replace(each, certain=certain) for each in traps(model, names)]
+    order = {key: at for at, key in enumerate(stages)}
+    for loop in nx.attracting_components(_digraph(ways, MAYBE)):
+        reach = max(reached[key] for key in loop)
+        if reach >= MAYBE and not any(_is_exit(stages[key]) for key in loop):
+            found = traps(model, sorted(loop, key=order.__getitem__))
+            model.diagnostics += [replace(each, certain=reach is SURELY) for each in found]
 
 
-def _match_visits(model: Model, graph: Graph, stages: dict[str, Flow]) -> None:
+def _match_visits(model: Model, ways: WaysOut, stages: dict[str, Flow]) -> None:
     """Note which visits each `go back` may end, and which may be made again meanwhile."""
     visits = [(key, visit) for key, flow in stages.items() for _, visit in flow.visits]
-    jumps = {key: flow.jumps for key, flow in stages.items()} if visits else {}
+    if not visits:
+        return
+    graph, jumps = _digraph(ways), _digraph({key: flow.jumps for key, flow in stages.items()})
     targets = {visit.stage.key for _, visit in visits}
-    during = {target: _reachable(graph, [target]) for target in targets}
+    during = {target: _reachable(graph, target) for target in targets}
     backs = {
-        target: {back for key in _reachable(jumps, [target]) for back in stages[key].backs}
+        target: {back for key in _reachable(jumps, target) for back in stages[key].backs}
         for target in targets
     }
 

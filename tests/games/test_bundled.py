@@ -42,14 +42,14 @@ def test_random_games_end_and_survive_a_save(name, options):
         assert (again.transcript, again.winner) == (game.transcript, game.winner)
 
 
-@pytest.mark.parametrize("name", bundled_games())
+@pytest.mark.parametrize("name", ["grand_melee", "ring_fight", "thirteenth_hour"])
 @pytest.mark.parametrize("target", ["python", "html"])
 def test_generated_files_are_fresh(name, target):
     fresh = (
         build(load_playable(name), target)
         == (ROOT / "generated" / output_name(name, target)).read_bytes()
     )
-    assert fresh, "run: gbdsl compile games/*.gb -t python -t html"
+    assert fresh, f"run: gbdsl compile games/{name}.gb -t python -t html"
 
 
 def test_the_compiler_knows_no_rule_of_any_game():

@@ -11,7 +11,7 @@ from helpers import ROOT, expected_faults, faults_of, play_out, run_gbdsl
 import gbdsl
 from gbdsl.cli import COMMANDS
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 
@@ -37,7 +37,7 @@ def try_commands(text, folder):
                 assert " ".join(line.split()) in printed, command
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_examples(page, tmp_path):
     for language, text in BLOCK.findall(page.read_text(encoding="utf-8")):
         if language == "gb":

@@ -55,7 +55,8 @@ def joined_parts(data: dict[str, Any], folder: Path, parts: int) -> bytes | None
 
         if writer is None:
             writer = PdfWriter(clone_from=reader)
-            del writer.pages[kept:]
+            while len(writer.pages) > kept:
+                writer.remove_page(len(writer.pages) - 1)
         else:
             for page in pages[:kept]:
                 writer.add_page(page)
