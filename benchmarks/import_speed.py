@@ -1,4 +1,4 @@
-"""Import a book of 4,000 sections, in each format. None may take twice as long as
+"""Import a book of 4,000 sections, in each format. None may take much longer than
 it did in the first release.
 
 Also import one sentence with many links, whose time must grow no faster than its length.
@@ -19,7 +19,7 @@ from books import WORDS
 from measure import Run, measure, released_gbdsl
 
 TODAY = (sys.executable, "-m", "gbdsl")
-MOST_RATIO = 2
+MOST_RATIO = 1.3
 LINKS_IN_A_SENTENCE = 2000
 # For four times as many links. Quadratic growth would give 16.
 MOST_GROWTH = 6
