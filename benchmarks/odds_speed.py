@@ -1,4 +1,4 @@
-"""Time `gbdsl odds` and `gbdsl simulate` beside their peers, as whole-process CPU.
+"""Time `gbdsl odds` and `gbdsl simulate` beside their peers and the first release, as CPU.
 
     python benchmarks/odds_speed.py
 
@@ -13,7 +13,7 @@ import tempfile
 import venv
 from pathlib import Path
 
-from measure import Run, measure
+from measure import Run, measure, released_gbdsl
 
 PEERS = Path(__file__).resolve().parent / "odds_peers"
 LARGE_HEALTH = 300
@@ -74,7 +74,7 @@ def against_solvers(python: Path) -> list[bool]:
     ours, (storm,), agree = beside(python, LARGE_HEALTH, ROUNDS, "storm")
     return [
         agree,
-        target("at most a third of Storm's time", ours.cpu <= storm.cpu / 3),
+        target("at most a fifth of Storm's time", ours.cpu <= storm.cpu / 5),
         target("no more memory than Storm", ours.peak_mb <= storm.peak_mb),
         beside(python, SMALL_HEALTH, 1, "storm", "icepool")[2],
     ]
@@ -99,25 +99,34 @@ def against_a_loop() -> list[bool]:
     ]
 
 
-def alone(game: str, seconds: float) -> bool:
-    print(f"Exact odds of {game}")
-    run = gbdsl("odds", game)
-    show("gbdsl", run, f"{json.loads(run.stdout)['states']:,} states")
-    return target(f"under {seconds} s", run.cpu < seconds)
+def against_the_release(game: str, rounds: int, ok: int = 0) -> tuple[Run, Run]:
+    print(f"gbdsl odds {game}")
+    commands = [sys.executable, "-m", "gbdsl"], released_gbdsl()
+    table = [
+        [measure([*command, "odds", game, "--json"], ok=ok) for command in commands]
+        for _ in range(rounds)
+    ]
+    ours, released = medians(table)
+    show("gbdsl", ours)
+    shares = f"{ours.cpu / released.cpu:.2f} of this time, {ours.peak_mb / released.peak_mb:.2f}"
+    show("release 1", released, f"gbdsl takes {shares} of this memory")
+    return ours, released
 
 
-def past_the_budget(game: str) -> bool:
-    print(f"Refusing {game}")
-    run = measure([sys.executable, "-m", "gbdsl", "odds", game, "--json"], ok=1)
-    show("gbdsl", run, json.loads(run.stdout)["code"])
-    return target("within 30 s and 2 GB", run.cpu < 30 and run.peak_mb < 2000)
+def progress_since_the_release() -> list[bool]:
+    ours, released = against_the_release("craps", 2 * ROUNDS + 1)
+    results = [target("0.6 of the time", ours.cpu <= 0.6 * released.cpu)]
+    ours, released = against_the_release("ring_fight", 1)
+    results.append(target("0.6 of the memory", ours.peak_mb <= 0.6 * released.peak_mb))
+    ours, released = against_the_release("thirteenth_hour", 3, ok=1)
+    return [*results, target("refused in a quarter of the time", ours.cpu <= released.cpu / 4)]
 
 
 def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         results = against_solvers(install_peers(Path(folder)))
     results += against_a_loop()
-    results += [alone("craps", 1.5), alone("ring_fight", 6), past_the_budget("ring_fight_guard")]
+    results += progress_since_the_release()
     return 0 if all(results) else 1
 
 

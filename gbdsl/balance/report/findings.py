@@ -17,7 +17,7 @@ from gbdsl.runtime.values import PERCENT, Setting, SettingError, Settings, fold,
 
 # A sweep that nobody asked for must be quick: past this many states it is sampled.
 STATES_FOR_EXTRAS = 100_000
-GAMES_FOR_EXTRAS = 20_000
+GAMES_FOR_EXTRAS = 8_000
 OPTIONS_TRIED = 4
 
 

@@ -14,7 +14,7 @@ from gbdsl.diagnostics.phrases import listed
 from gbdsl.syntax import declarations as decl
 
 # For all the items together, in the watcher's units.
-EFFORT = 60_000_000
+EFFORT = 45_000_000
 
 
 def items_card(findings: Findings) -> Card:

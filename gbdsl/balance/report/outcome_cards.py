@@ -26,7 +26,8 @@ from gbdsl.balance.report.plays import Play
 from gbdsl.diagnostics.phrases import counted, listed
 
 MOST_BARS = 14
-GAMES_HEAD_TO_HEAD = 10_000
+# For all the sides together.
+GAMES_HEAD_TO_HEAD = 20_000
 ENDING_COLOURS: dict[str, Colour] = {"win": "green", "lose": "slate", "end": "grey"}
 COLOUR_MEANINGS = {
     "green": "Green endings have a winner.",
@@ -148,7 +149,7 @@ def _against_random(strong: Play, seat: int) -> float:
     teams = strong.subject.teams
     own = strong.players.policies[0]
     policies = tuple(own if team == teams[seat] else "random" for team in teams.values())
-    games = min(strong.subject.method.games, GAMES_HEAD_TO_HEAD)
+    games = min(strong.subject.method.games, GAMES_HEAD_TO_HEAD // len(strong.subject.sides))
     return strong.sample_of(strong.players._replace(policies=policies), games).wins[f"p{seat}"]
 
 

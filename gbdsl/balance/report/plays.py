@@ -27,11 +27,13 @@ from gbdsl.program import core, lower
 from gbdsl.runtime.values import Settings
 
 # In the watcher's units of effort. A learned policy takes longer over each of them.
-WATCHING = 40_000_000
-TRYING_OPTIONS = 80_000_000
+WATCHING = 24_000_000
+TRYING_OPTIONS = 60_000_000
 LEARNED_SLOWDOWN = 3
 # Past this many states, trying options in a sample of situations is quicker than weighing all.
-MOST_WEIGHED_STATES = 3_000_000
+MOST_WEIGHED_STATES = 500_000
+# Beside exact odds, a sample gives only the spread of lengths and the rows that never came up.
+GAMES_BESIDE_ODDS = 20_000
 
 
 @dataclass(frozen=True)
@@ -108,7 +110,8 @@ class Play:
 
     @cached_property
     def sample(self) -> Sample:
-        return self.sample_of(self.players, self.subject.method.games)
+        games = self.subject.method.games
+        return self.sample_of(self.players, min(games, GAMES_BESIDE_ODDS) if self._odds else games)
 
     def sample_of(self, players: Players, games: int) -> Sample:
         subject = self.subject
@@ -161,6 +164,12 @@ def random_play(subject: Subject) -> Play:
     )
 
 
+def _may_be_small(method: Method, random: Result | None) -> bool:
+    if isinstance(random, Odds):
+        return random.states <= SMALL_GAME
+    return random is None or method.sample or method.max_states < SMALL_GAME
+
+
 def strong_play(subject: Subject, random: Result | None = None) -> Play:
     """Best play if it is asked for or quick to solve, and else skilled play."""
     method, game = subject.method, (subject.program, subject.settings, subject.start)
@@ -168,7 +177,7 @@ def strong_play(subject: Subject, random: Result | None = None) -> Play:
     solution = None
     if method.policy == "best":
         solution = Solution(*game, "best", method.max_states, progress)
-    elif len(subject.sides) <= 2 and not (isinstance(random, Odds) and random.states > SMALL_GAME):
+    elif len(subject.sides) <= 2 and _may_be_small(method, random):
         solution = subject.solved("best", SMALL_GAME)
     if solution is None:
         return Play(subject, players_for(*game, "skilled", progress=progress), None)
