@@ -79,7 +79,8 @@ def too_long(program: core.Program) -> GameError:
 
 def too_many_sides(program: core.Program, sides: int) -> GameError:
     message = f"Best play is worked out for one or two sides, and this game has {sides}."
-    hint = "With more, what is best for one depends on who gangs up. Use `--policy random`."
+    hint = "With more, what is best for one depends on who gangs up.\n"
+    hint += "Use `gbdsl simulate --policy skilled`, or `--policy random`."
     return GameError(error("too-many-sides", _whole_game(program), message, hint))
 
 

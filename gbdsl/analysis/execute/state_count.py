@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gbdsl.analysis.execute.kernels.random_walk import POOL_SIZE, ROWS_A_BLOCK
+from gbdsl.analysis.execute.kernels.random_walk import POOL_SIZE
 from gbdsl.analysis.execute.wasm.machine import Machine
 from gbdsl.analysis.ir.blocks import Fault
 from gbdsl.analysis.ir.plan import Plan
@@ -15,9 +15,10 @@ from gbdsl.analysis.ir.slot_sets import slots_in
 from gbdsl.program import core
 
 BITS_PER_STATE = 6
-STEPS_A_BURST = 50_000
+STEPS_A_BURST = 100_000
 # The walk is given up when, at its present rate, it would need more steps than this.
 STEPS_PER_STATE = 3
+FEWEST_ROWS = 8
 SAMPLED_STATES = 1_000
 
 
@@ -37,9 +38,11 @@ def has_more_states(
     """True only if that is proved. `add_outcomes` says whether the walk can go on."""
     size = 1 << (BITS_PER_STATE * than).bit_length()
     width = len(plan.flat.widths)
+    halts = sum(kept.event is not None for kept in plan.kept.values())
+    rows_a_block = machine["rows_a_block"] = max(POOL_SIZE // halts, FEWEST_ROWS)
     machine.allocate(
         bits=size // 8,
-        block_rows=ROWS_A_BLOCK * len(plan.flat.blocks),
+        block_rows=rows_a_block * len(plan.flat.blocks),
         row_yields=POOL_SIZE + 1,
         pool_blocks=POOL_SIZE,
         pool_slots=POOL_SIZE * width,

@@ -18,12 +18,10 @@ from gbdsl.analysis.execute.kernels.states import (
 # The walk goes on from somewhere else after this many states in a row that were not new.
 PATIENCE = 8
 # One new state in this many is kept in the pool, to go on from.
-POOL_EVERY = 4
+POOL_EVERY = 8
 POOL_SIZE = 4096
 # The yield of starting from the explorer's nodes is kept after those of the rows.
 FROM_NODES = POOL_SIZE
-# Each block has its own rows there. Otherwise all would drift to the end of the game.
-ROWS_A_BLOCK = 8
 # Of this many rows, the walk goes on from the one that has lately led to most new states.
 RIVALS = 8
 # The yield with which a row starts.
@@ -39,7 +37,9 @@ pool_blocks = Int32s()
 pool_slots = Int64s()
 pool_width = 0
 pool_count = 0
-# One more than the row, or 0 until the block needs it.
+# Each block has its own rows, or else all would drift to the end of the game. Here each is
+# one more than the row, or 0 until the block needs it.
+rows_a_block = 0
 block_rows = Int32s()
 row_yields = Int32s()
 last_row = 0
@@ -77,7 +77,7 @@ def is_new(block: int) -> bool:
 
 def keep_in_pool(block: int) -> None:
     global pool_count
-    place = block * ROWS_A_BLOCK + walk_below(ROWS_A_BLOCK)
+    place = block * rows_a_block + walk_below(rows_a_block)
     if block_rows[place] == 0:
         block_rows[place] = pool_count + 1 if pool_count < POOL_SIZE else walk_below(POOL_SIZE) + 1
         pool_count = min(pool_count + 1, POOL_SIZE)
