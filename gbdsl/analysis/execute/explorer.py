@@ -31,7 +31,7 @@ LEAST_SCALE = 100_000
 MOST_SCALE = 16_000_000
 
 # Once this part of the budget is spent, a random walk may try to prove that the rest will not do.
-FIRST_COUNT = 128
+FIRST_COUNT = 64
 LEAST_COUNTED = 30_000
 # It tries only if this share of the nodes is still waiting, as in a game that keeps branching out.
 WIDE = 0.1

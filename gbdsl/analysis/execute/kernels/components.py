@@ -4,7 +4,7 @@ In `order` each component is one stretch, and comes after all that it leads to. 
 goes to an earlier node unless it goes to a *head*. So the heads cut every cycle.
 """
 
-from gbdsl.analysis.execute.kernels import Bytes, Floats, Int32s
+from gbdsl.analysis.execute.kernels import Bytes, Floats, Int32s, inline
 
 first_edge = Int32s()
 targets = Int32s()
@@ -62,6 +62,7 @@ def place_component(root: int, waiting: int) -> int:
     return first
 
 
+@inline
 def begin_visit(node: int, depth: int) -> None:
     global next_rank
     next_rank += 1

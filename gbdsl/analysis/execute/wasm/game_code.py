@@ -35,13 +35,15 @@ def game_code(
     loops = _plain_loops(plan, chapters) if only_counts else {}
     names = " ".join(f"$chapter{index}" for index in range(len(chapters)))
     which = f"(i32.wrap_i64 (i64.shr_u (local.get 0) {const(CHAPTER_BITS)}))"
+    call = f"(call_indirect (type $chapter) (local.get 0) {which})"
+    if len(chapters) == 1:
+        call = "(call $chapter0 (local.get 0))"
     return "\n".join(
         [
             NO_KEY_CODE if inlined is None or only_counts else key_code(plan),
             "(type $chapter (func (param i64) (result i64)))",
             f"(table funcref (elem {names}))",
-            "(func $play_from (type $chapter)",
-            f"(call_indirect (type $chapter) (local.get 0) {which}))",
+            f"(func $play_from (type $chapter) {call})",
             *(
                 Chapter(plan, blocks, loops, inlined, only_counts, prefix).text(index)
                 for index, blocks in enumerate(chapters)
