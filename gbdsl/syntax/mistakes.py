@@ -186,7 +186,11 @@ def _unknown_opening(refusal: Refusal) -> Diagnostic | None:
             f"To change it, write `{first.text} = …`, `{first.text} += …` or `{first.text} -= …`."
         )
         return _syntax(rest[0].span, f"This does not change `{first.text}`.", hint)
-    hint = "If it is prose, start it with `>`. To use a rule, start it with `do`."
+    if first.kind == "word" and rest and (len(rest) == 1 or rest[0].key == "("):
+        call = whole.text if rest[0].key == "(" else f"{first.text}({rest[0].text})"
+        hint = f"To use a rule, write `do {call}`. If it is prose, start it with `>`."
+    else:
+        hint = "If it is prose, start it with `>`. To use a rule, start it with `do`."
     return _syntax(whole, "I do not understand this line.", hint, f"> {whole.text}")
 
 

@@ -21,6 +21,12 @@ ANYWHERE = "declaration statement row option answer card"
 SLIPS = [
     Slip(ANYWHERE, r"(?:.* )?(/ [/*] )", "A comment starts with `#`.", "Type `#` in its place."),
     Slip(
+        "answer",
+        r"T (or )T ",
+        "A riddle's answers are parted by commas.",
+        'Write it like `"candle", "a candle" -> stair`.',
+    ),
+    Slip(
         ANYWHERE,
         r"(?:.* )?(T (?:\w+ )+T )",
         "A quote inside a text ends it early.",
@@ -28,7 +34,7 @@ SLIPS = [
     ),
     Slip(
         ANYWHERE,
-        r"(?:.* )?(has not )",
+        r"(?:.* )?(has not? )",
         "`not` comes before `has`.",
         "Write it like `not has rope`.",
     ),
@@ -106,8 +112,9 @@ SLIPS = [
     ),
     Slip(
         "declaration monster_stats",
-        r"(?:monster .*?: )?(?:\w+ = \S+ , )*((?!players |carry |stage |start )\w+ [ND] )(?:,|$)",
-        "A stat and its value have `=` between them.",
+        r"(?:(?:monster|item|hand) .*?: )?(?:\w+ = \S+ , )*"
+        r"((?!players |carry |stage |start )\w+ [ND] )(?:,|$)",
+        "A name and its value have `=` between them.",
         "Write it like `skill = 6`.",
     ),
     Slip(
@@ -166,9 +173,9 @@ SLIPS = [
     ),
     Slip(
         ANYWHERE,
-        r"(?:.* )?(for \S+ (?:rounds?|fights?) )",
+        r"(?:.* )?(for \S+ (?:rounds?|fights?|sections?|stages?) )",
         "A change lasts for some `turns`, or for one block.",
-        "Write `skill += 2 for 3 turns`, or put the fight under `with skill += 2:`.",
+        "Write `skill += 2 for 3 turns`, where each `pass` ends a turn, or `with skill += 2:`.",
     ),
     Slip(
         "option",
@@ -199,6 +206,66 @@ SLIPS = [
         r"(N (?:- N )?)(?:T|:|->) ",
         "A deck's row says how many cards it has.",
         'Write it like `2 cards "A storm!"`.',
+    ),
+    Slip(
+        ANYWHERE,
+        r"(?:.* )?(has N \w+ )",
+        "`has` takes no number.",
+        "A counted item is a number itself: write it like `buns >= 2`.",
+    ),
+    Slip(
+        ANYWHERE,
+        r"(?:.* )?(go to )\w+ (?:$|;)",
+        "A jump is written with an arrow.",
+        "Write it like `-> gate`.",
+    ),
+    Slip(
+        "declaration",
+        r"(if ).*: ",
+        "An `if` belongs inside a stage.",
+        "Indent it there. For a rule that always holds, write `when` in its place.",
+    ),
+    Slip(
+        ANYWHERE,
+        r"(?:.* )?ask T ((?:from|between) )",
+        "The numbers that may be given come after `in`.",
+        'Write it like `let stake = ask "How many?" in 1..coins`.',
+    ),
+    Slip(
+        ANYWHERE,
+        r"(?:.* )?D ((?:drop|keep) (?:the )?(?:N )?(?:lowest|highest|best|worst) )",
+        "Dropping and keeping are written as part of the dice.",
+        "Write `4d6dl1` to drop the lowest, or `2d20kh1` to keep the highest.",
+    ),
+    Slip(
+        "option",
+        r"((?:for |each )*\w+ in )\w+ T ",
+        "An option for each member of a group starts with `@`.",
+        'Write it like `@thing in pack "Give up the {thing}":`.',
+    ),
+    Slip(
+        ANYWHERE,
+        r"(?:.*: )?((?:lose|drop) (?:any \w+ |N from ))",
+        "This is not how the player is made to give something up.",
+        "Write `drop any 1`, or `drop any 1 from pack` for a group.",
+    ),
+    Slip(
+        ANYWHERE,
+        r"(?:.*: )?(take (?:N )?\w+ )(?:$|;)",
+        "`take` is for taking something `from` another player.",
+        "To pick something up, write it like `gain rope`.",
+    ),
+    Slip(
+        ANYWHERE,
+        r"(?:.*: )?(max(?:imum)? )\( \w+ \) [-+]?= ",
+        "A bar's maximum is called `full`.",
+        "Write it like `full(stamina) += 2`.",
+    ),
+    Slip(
+        "shown",
+        r".*?(\| )",
+        "A `|` parts the texts of a `{one of: …}`, an `{if …: …}` or a number.",
+        "Write it like `{one of: Rain. | Sun.}` or `{coins: coin | coins}`.",
     ),
     Slip(
         "band",

@@ -110,7 +110,9 @@ def _braces(rest: Span, read: ReadExpression, level: int) -> tuple[nodes.TextPar
         if len(texts) == 2:
             return nodes.Counted(span, tested, *texts), close + 1
         message = "After a number and a colon come the words for one, a `|`, and those for many."
-        hint = "Write it like `{coins: coin | coins}`. To print a brace, write `\\{`."
+        hint = (
+            "Write it like `{coins: coin | coins}`, or `{one of: Rain. | Sun.}` for a random text."
+        )
     else:
         if len(texts) >= 2:
             return nodes.OneOf(span, tuple(texts)), close + 1
