@@ -13,7 +13,14 @@ MOST_TURNS = 100
 
 
 def check_assign(checker: Resolver, it: nodes.Assign, scope: Scope) -> None:
-    held = _place(checker, it.target, scope)
+    target = it.target
+    if isinstance(target, nodes.Name) and it.operator == "=":
+        let = f"To note it just for this block, write `let {target.written} = …`."
+        if not checker.resolve(target, scope, "stat, option or value", "stat {} = 0", let):
+            checker.expression(it.value, scope)
+            return
+
+    held = _place(checker, target, scope)
     if it.operator != "=" and held not in (NUMBER, PERCENT, UNKNOWN):
         message = f"{quoted(it.target)} is {described(held)}, so `{it.operator}` cannot change it."
         held = checker.mismatch(it.target.span, message, "Use `=`; for an item, `gain` or `drop`.")

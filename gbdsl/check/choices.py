@@ -95,6 +95,9 @@ def _hidden(checker: Resolver, option: nodes.Option, choice: nodes.Choose) -> No
     last = option.body[-1] if option.body else None
     stage = last.stage.key if isinstance(last, nodes.GoTo) else None
     if isinstance(last, nodes.TurnTo):
+        if model.type_of(last.number) != NUMBER:
+            # What is wrong with the number has been told.
+            return
         number = constant(model, last.number, options=False)
         stage = None if number is None else str(number)
     if stage is None:

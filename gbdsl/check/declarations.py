@@ -297,20 +297,44 @@ class DeclarationChecker(StatementChecker):
             arguments, given, wanted, rule.parameters, strict=True
         ):
             place = f"`{parameter.written}`, as it is used elsewhere,"
+            if rule.span.file in self.model.source.borrowed:
+                place = f"`{name.written}`"
             self.require(argument, kind, first._replace(loose=first.kind is Kind.NAMED), place)
             if kind.kind is first.kind is Kind.GROUP and not gear.same_sort(self, kind, first):
                 message = f"`{parameter.written}` is given monsters in one place, items in another."
                 kind = self.mismatch(argument.span, message, "Write a rule for each.")
             types.append(kind if kind.kind is first.kind in FIXED_KINDS else first)
+        told = len(self.model.diagnostics)
         self._rule(rule, name, types)
+        self._blame_the_use(name, arguments, told)
         return self.model.type_of(rule)
+
+    def _blame_the_use(self, use: nodes.Name, arguments: tuple[Expr, ...], told: int) -> None:
+        """Errors within the library are told once, at the author's own line that led to them."""
+        diagnostics, borrowed = self.model.diagnostics, self.model.source.borrowed
+        errors = [each for each in diagnostics[told:] if each.severity == "error"]
+        first = next((each for each in errors if each.span.file in borrowed), None)
+        if first is None or use.span.file in borrowed:
+            return
+
+        diagnostics[told:] = [
+            each
+            for each in diagnostics[told:]
+            if each.span.file not in borrowed
+            and not any(span.file in borrowed for span, _ in each.related)
+        ]
+        given = f" with {listed([quoted(each) for each in arguments])}" if arguments else " here"
+        message = f"The library's `{use.written}` cannot work{given}. {first.message}"
+        self.fault(
+            first.code, use.span, message, first.hint, related=((first.span, "needed here"),)
+        )
 
     def _argument(self, argument: Expr, given: Type, kind: str | None) -> Type:
         """`kind` is the word before the parameter, if it has one."""
         if kind is None:
             return given
         wanted = ITEM if kind == "item" else Type(Kind.GROUP)
-        given = self.as_thing(argument, given) if kind == "item" else given
+        given = self.as_thing(argument, given)
         self.require(argument, given, wanted, "this parameter")
         return given if given.kind is wanted.kind else UNKNOWN
 

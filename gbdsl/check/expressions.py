@@ -16,6 +16,7 @@ from gbdsl.check.scope import (
     UNKNOWN,
     Resolver,
     Scope,
+    described,
     quoted,
 )
 from gbdsl.diagnostics.phrases import counted
@@ -32,6 +33,7 @@ BUILTIN_TYPES = {
     Builtin.PLAYERS_LEFT: NUMBER,
     Builtin.NOTHING: ITEM,
 }
+WORDS_FOR_FULL = ("max", "maximum", "full", "start", "initial")
 HOW_TO_USE = {
     "grid": "Read it like `{}(d6, 2)`.",
     "contest": "Write `contest {0}:`, or `{0} gets +2`.",
@@ -268,7 +270,9 @@ class ExpressionChecker(Resolver):
         if owner.kind is Kind.UNKNOWN:
             return UNKNOWN
 
-        self.require(value.owner, owner, PLAYER, "the dot")
+        if owner.kind is not Kind.PLAYER:
+            return self._nothing_to_read(value, owner)
+
         symbol = self.resolve(name, Scope(scope.within), "stat", "stat {} = 0")
         if symbol is None:
             return UNKNOWN
@@ -278,6 +282,22 @@ class ExpressionChecker(Resolver):
         if scope.above is not None and not self._you(value, scope):
             return UNKNOWN
         return self._named(name, symbol, scope)
+
+    def _nothing_to_read(self, value: nodes.Field, owner: Type) -> Type:
+        written, wanted = value.owner.span.text, value.name.written
+        symbol = self.model.symbol_at(value.owner)
+        hint = "Before a dot goes a player, a monster, an item or a hand."
+        if isinstance(symbol, decl.Group):
+            hands = [it for it in self.model.declared(decl.Hand) if it.group.key == symbol.name.key]
+            hint = f"Name one of its members, or go through them with `each one in {written}:`."
+            if hands:
+                hint = f"For the one in hand, write `{hands[0].name.written}.{wanted}`."
+        elif isinstance(symbol, decl.Stat) and value.name.key in WORDS_FOR_FULL:
+            hint = f"For the maximum of a bar, write `full({written})`."
+        elif isinstance(symbol, Local) and symbol.word == "parameter":
+            hint += f" To hand the rule an item, write its parameter as `item {written}`."
+        message = f"{quoted(value.owner)} is {described(owner)}, so it has no `{wanted}`."
+        return self.mismatch(value.owner.span, message, hint)
 
     def _monster_stat(self, monster: decl.Named, name: nodes.Name) -> Type:
         assert isinstance(monster, decl.Monster)
@@ -398,6 +418,9 @@ class ExpressionChecker(Resolver):
                 f"`{name.written}` takes {counted(wanted, 'value')}, but is given {len(arguments)}."
             )
             hint = "Put them in brackets, with commas between." if wanted else "Leave them out."
+            rule = self.model.symbol_at(name)
+            if wanted and isinstance(rule, decl.Rule):
+                hint = _how_to_call(rule)
             self.mismatch(name.span, message, hint)
         return len(arguments) == wanted
 
@@ -416,6 +439,15 @@ class ExpressionChecker(Resolver):
         if self.model.source.whole:
             self.mismatch(name.span, f"The rule `{name.written}` gives no answer.", hint)
         return UNKNOWN
+
+
+def _how_to_call(rule: decl.Rule) -> str:
+    parameters = ", ".join(each.written.upper() for each in rule.parameters)
+    hint = f"Write it like `{rule.name.written}({parameters})`."
+    if "group" in rule.kinds:
+        group = rule.parameters[rule.kinds.index("group")].written
+        hint += f" {group.upper()} is one group, declared like `group {group}: first, second`."
+    return hint
 
 
 def grid_keys(grid: decl.Grid) -> tuple[list[nodes.Key], list[nodes.Key]]:

@@ -130,6 +130,10 @@ def carried(checker: Resolver, name: nodes.Name, scope: Scope) -> Symbol | None:
             message = f"`{name.written}` is a group of monsters, which no one carries."
             checker.mismatch(name.span, message, "Name an item, or a group of items.")
             return None
+        if given.kind is Kind.MONSTER:
+            message = f"`{name.written}` is a monster, which no one carries."
+            checker.mismatch(name.span, message, "Name an item, or a group of items.")
+            return None
         if given.kind in (Kind.ITEM, Kind.GROUP, Kind.UNKNOWN):
             return symbol
 

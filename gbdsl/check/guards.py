@@ -1,6 +1,6 @@
 """A stat that one rule looks after, and the lines that lower it behind that rule's back."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from gbdsl.check.dependencies import read_by
 from gbdsl.check.model import Builtin, Model
@@ -11,6 +11,7 @@ from gbdsl.syntax import declarations as decl
 from gbdsl.syntax import nodes, tree
 
 WITH_BODIES = (decl.Stage, decl.Rule, decl.When, decl.Anytime, decl.Hook, decl.Deck)
+WAYS_OUT = (nodes.Ending, nodes.GoTo, nodes.TurnTo, nodes.Visit, nodes.GoBack, nodes.Return)
 
 
 def check_guard(checker: Resolver, guard: decl.Guard) -> None:
@@ -65,12 +66,23 @@ def _unchecked(
                     for each in rest
                     if isinstance(each, nodes.Branch)
                 )
-                is_lost = any(
-                    isinstance(each, nodes.Ending) and each.outcome == "lose"
-                    for each in lines[at + 1 :]
-                )
+                is_lost = _is_lost(lines[at + 1 :])
                 if not (tested or is_lost or any(model.symbol_at(each) is rule for each in rest)):
                     yield line
+
+
+def _is_lost(lines: Sequence[tree.Node]) -> bool:
+    """Whether these lines come to a `lose`, with no other way out before it."""
+    for line in lines:
+        if _is_loss(line):
+            return True
+        if any(isinstance(each, WAYS_OUT) and not _is_loss(each) for each in tree.walk(line)):
+            return False
+    return False
+
+
+def _is_loss(node: tree.Node) -> bool:
+    return isinstance(node, nodes.Ending) and node.outcome == "lose"
 
 
 def _lowers(model: Model, supports: Supports, it: nodes.Assign, stat: object) -> bool:

@@ -11,6 +11,7 @@ from gbdsl.check.guards import warn_of_unguarded
 from gbdsl.check.matter import check_matter
 from gbdsl.check.model import Model
 from gbdsl.check.names import collect_names
+from gbdsl.check.oversights import warn_of_oversights
 from gbdsl.check.sequels import check_sequel
 from gbdsl.check.support import Supports
 from gbdsl.check.tables import check_tables
@@ -122,3 +123,4 @@ def _check(
         check_unused(model)
         check_worded(model)
         warn_of_unguarded(model, supports)
+        warn_of_oversights(model, supports)

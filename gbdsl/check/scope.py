@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from gbdsl.check.guesses import Guess, guess_item, guess_value
 from gbdsl.check.model import SORTS_OF_THING, Builtin, Kind, Local, Model, Symbol, Type
 from gbdsl.check.names import duplicate
 from gbdsl.diagnostics import Span, error
@@ -31,7 +32,9 @@ FIXES = {
     (Kind.NUMBER, Kind.PERCENT): "Write a percentage, as in `60%` or `(skill * 5)%`, or `1 in 6`.",
     (Kind.ITEM, Kind.TRUTH): "To ask whether it is carried, write `has {}`.",
     (Kind.GROUP, Kind.TRUTH): "To ask whether any of them is carried, write `has {}`.",
-    (Kind.ITEM, Kind.NUMBER): "Write `count({})`, or name a property, as in `{}.price`.",
+    (Kind.ITEM, Kind.NUMBER): "Name a property, as in `{}.PROPERTY`, or write `count({})`.",
+    (Kind.GROUP, Kind.MONSTER): "Name one member, or take them in turn with `each one in {}:`.",
+    (Kind.ITEM, Kind.GROUP): "Put it in a group, as in `group stall: {}`, and name that.",
     (Kind.GROUP, Kind.NUMBER): "For how many of them are carried, write `count({})`.",
 }
 
@@ -121,7 +124,9 @@ class Resolver(ABC):
         local = scope.locals.get(key) if scope else None
         return local or self.model.names.get(key) or self.model.values.get(key) or BUILTINS.get(key)
 
-    def resolve(self, name: nodes.Name, scope: Scope, what: str, declare: str) -> Symbol | None:
+    def resolve(
+        self, name: nodes.Name, scope: Scope, what: str, declare: str, other_cure: str = ""
+    ) -> Symbol | None:
         """`declare` is the line that would declare it, with `{}` for the name."""
         if symbol := self.find(name.key, scope):
             self.bind(name, symbol)
@@ -142,6 +147,7 @@ class Resolver(ABC):
         else:
             known = [*scope.locals, *self.model.names, *self.model.values]
             hint = f"Declare it at the left margin: `{declare.format(name.written)}`."
+            hint = f"{hint} {other_cure}".strip()
             if name.key in ("opponent", "enemy", "me") and self.model.most_players > 1:
                 hint = "The player whose turn it is, is `you`, and their opponent is `foe`."
             elif name.key in self.model.stages:
@@ -150,8 +156,15 @@ class Resolver(ABC):
                 hint = f"The standard library has one: add `include {offering}` at the left margin."
             elif name.key in self.model.tables:
                 hint = f"It is a table: write `roll on {name.written}`."
-            self.unknown("unknown-name", name, what, known, hint)
+            self.unknown("unknown-name", name, what, known, hint, self._guess(name, what, known))
         return None
+
+    def _guess(self, name: nodes.Name, what: str, known: list[str]) -> Guess | None:
+        if self.suggestions >= MOST_SUGGESTIONS or name.key in self.model.stages:
+            return None
+        if what.startswith("stat"):
+            return guess_value(self.model, name, known)
+        return guess_item(self.model, name) if what.startswith(("item", "group")) else None
 
     def stage(self, name: nodes.Name) -> None:
         if stage := self.model.stages.get(name.key):
@@ -163,23 +176,32 @@ class Resolver(ABC):
             hint += f" To use a rule, write `do {name.written}`."
         elif name.key in ("win", "lose", "end"):
             hint = f"To end the game, write `{name.key} NAME` after a colon, with no arrow."
+        elif name.key in ("back", "return"):
+            hint = "To return from a `visit`, write `go back`, with no arrow."
         # One section number is no misspelling of another.
         known = [] if name.key.isdigit() else self.model.stages
         if near := self.unknown("unknown-stage", name, "stage", known, hint):
             self.model.likely_stages[name.key] = near
 
     def unknown(
-        self, code: str, name: nodes.Name, what: str, known: Iterable[str], hint: str
+        self,
+        code: str,
+        name: nodes.Name,
+        what: str,
+        known: Iterable[str],
+        hint: str,
+        guess: Guess | None = None,
     ) -> str | None:
         if name.key in self.model.source.unread_words:
             return None
         self.suggestions += 1
-        near = closest(name.key, known) if self.suggestions <= MOST_SUGGESTIONS else None
+        if not guess and self.suggestions <= MOST_SUGGESTIONS:
+            near = closest(name.key, known)
+            guess = Guess(f"Did you mean `{near}`?", near) if near else None
+        hint, replacement = guess or Guess(hint)
         message = f"There is no {what} called `{name.written}`."
-        self.fault(
-            code, name.span, message, f"Did you mean `{near}`?" if near else hint, replacement=near
-        )
-        return near
+        self.fault(code, name.span, message, hint, replacement=replacement)
+        return replacement
 
     def declare(self, local: Local, scope: Scope) -> None:
         taken = self.find(local.name.key, scope)

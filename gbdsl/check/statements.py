@@ -316,6 +316,8 @@ class StatementChecker(ExpressionChecker):
         rule = scope.within
         if not isinstance(rule, decl.Rule) or (it.value and rule.word != "rule"):
             hint = "To leave a stage, write `-> STAGE`. Only a `rule` can give an answer."
+            if isinstance(rule, decl.Stage) and not it.value:
+                hint = "To leave a stage, write `-> STAGE`. To return from a `visit`, `go back`."
             self.fault("misplaced", it.span, "This `return` is in no rule.", hint)
             return
         if scope.in_after_hook:

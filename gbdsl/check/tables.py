@@ -39,6 +39,12 @@ def check_tables(
         if not found and model.source.whole:
             message = f"No stage has a number that {quoted(turn.number)} can give."
             hint = "Number the stage that it should lead to, as in `stage 137:`."
+            if results.count == 1 and results.low > 0:
+                message = f"This leads to section {results.low}, but no stage has that number."
+                hint = f"Write it, starting with `stage {results.low}:`, or change the number."
+                if str(results.low) in numbered:
+                    message = f"This leads to section {results.low}, which `among` leaves out."
+                    hint = "Add it to the list, or change the number."
             model.diagnostics.append(error("unknown-stage", turn.number.span, message, hint))
             model.sound = False
 
