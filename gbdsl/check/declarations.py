@@ -291,6 +291,7 @@ class DeclarationChecker(StatementChecker):
 
         kinds = rule.kinds or (None,) * len(given)
         given = [self._argument(*each) for each in zip(arguments, given, kinds, strict=True)]
+        typed = len(self.parameters)
         wanted = self.parameters.setdefault(id(rule), [self.widened(each) for each in given])
         types = []
         for argument, kind, first, parameter in zip(
@@ -306,16 +307,18 @@ class DeclarationChecker(StatementChecker):
             types.append(kind if kind.kind is first.kind in FIXED_KINDS else first)
         told = len(self.model.diagnostics)
         self._rule(rule, name, types)
-        self._blame_the_use(name, arguments, told)
+        if self._blame_the_use(name, arguments, told):
+            # A wrong use must not settle what these rules take, or right ones would be blamed.
+            self.parameters = dict(list(self.parameters.items())[:typed])
         return self.model.type_of(rule)
 
-    def _blame_the_use(self, use: nodes.Name, arguments: tuple[Expr, ...], told: int) -> None:
+    def _blame_the_use(self, use: nodes.Name, arguments: tuple[Expr, ...], told: int) -> bool:
         """Errors within the library are told once, at the author's own line that led to them."""
         diagnostics, borrowed = self.model.diagnostics, self.model.source.borrowed
         errors = [each for each in diagnostics[told:] if each.severity == "error"]
         first = next((each for each in errors if each.span.file in borrowed), None)
         if first is None or use.span.file in borrowed:
-            return
+            return False
 
         diagnostics[told:] = [
             each
@@ -328,6 +331,7 @@ class DeclarationChecker(StatementChecker):
         self.fault(
             first.code, use.span, message, first.hint, related=((first.span, "needed here"),)
         )
+        return True
 
     def _argument(self, argument: Expr, given: Type, kind: str | None) -> Type:
         """`kind` is the word before the parameter, if it has one."""

@@ -287,9 +287,10 @@ class ExpressionChecker(Resolver):
         written, wanted = value.owner.span.text, value.name.written
         symbol = self.model.symbol_at(value.owner)
         hint = "Before a dot goes a player, a monster, an item or a hand."
-        if isinstance(symbol, decl.Group):
-            hands = [it for it in self.model.declared(decl.Hand) if it.group.key == symbol.name.key]
-            hint = f"Name one of its members, or go through them with `each one in {written}:`."
+        if owner.kind is Kind.GROUP:
+            (group,) = owner.values
+            hands = [it for it in self.model.declared(decl.Hand) if it.group.key == group]
+            hint = f"Name one of its members, or go through them with `each one in {group}:`."
             if hands:
                 hint = f"For the one in hand, write `{hands[0].name.written}.{wanted}`."
         elif isinstance(symbol, decl.Stat) and value.name.key in WORDS_FOR_FULL:

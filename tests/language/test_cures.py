@@ -64,3 +64,10 @@ def test_a_slip_gets_its_cure(line, words):
 def test_an_editor_is_told_what_to_put_in_place_of_a_label():
     faults = checked(BOOK.format("coins += 1")).diagnostics
     assert [each.replacement for each in faults if each.severity == "error"] == ["gold"]
+
+
+def test_a_right_use_of_a_library_rule_is_not_blamed_for_an_earlier_wrong_one():
+    faults = checked(BOOK.format("do fight(pests)\n  do fight(ant)")).diagnostics
+    assert [each.span.source.text for each in faults if each.severity == "error"] == [
+        "  do fight(pests)"
+    ]
