@@ -73,6 +73,7 @@ def read_by(operation: Operation) -> SlotSet:
 class Automaton:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
+        self.turn = plan.flat.variables[plan.program.turn]
         size = len(plan.flat.blocks)
         self.out: list[list[Edge]] = [[] for _ in range(size)]
         self.into: list[list[Edge]] = [[] for _ in range(size)]
@@ -242,14 +243,32 @@ class Automaton:
                     self.calls[source, target] = call
 
     def _add_rest(self, at: int, kept: Kept) -> None:
-        for store in kept.stores:
-            at = self._link(at, store)
+        for earlier, store in zip([None, *kept.stores], kept.stores, strict=False):
+            at = self._link(at, _spelt_out(store, earlier) if earlier else store)
         if not kept.cuts:
             self._link(at, ALWAYS, kept.targets[0])
             return
         lows, ends = (-LARGEST, *kept.cuts), (*kept.cuts, LARGEST + 1)
         for low, end, target in zip(lows, ends, kept.targets, strict=True):
             self._link(at, Assume(kept.value, low, end - 1), target)
+
+
+def _spelt_out(store: Store, earlier: Store) -> Store:
+    """`t = x - 1; x = max(t, 0)` shows that `x` falls only once it is said without `t`."""
+    temporary, meaning = earlier
+    reads_itself = meaning.reads & store.target.may_be
+    if temporary.parts or not reads_itself or meaning.reads & temporary.may_be:
+        return store
+
+    def spelt(value: Value) -> Value:
+        if not value.reads & temporary.may_be:
+            return value
+        if not value.parts:
+            return meaning
+        parts = tuple(map(spelt, value.parts))
+        return value._replace(parts=parts, reads=value.reads | meaning.reads)
+
+    return Store(store.target, spelt(store.value))
 
 
 def _value_of(value: Value, pick: int) -> int | None:

@@ -30,7 +30,7 @@ def differing(box: Box, other: Box) -> Iterator[int]:
 
 
 def join(boxes: list[Box]) -> Box:
-    around = boxes[0].copy()
+    around = boxes[0].copy() if len(boxes) > 1 else boxes[0]
     for box in boxes[1:]:
         for slot in differing(around, box):
             around[slot] = hull(around[slot], box[slot])
@@ -60,22 +60,13 @@ def cube_of(part: Box, whole: Box) -> Cube:
     return cube
 
 
-def covers(cube: Cube, other: Cube) -> bool:
-    for slot, (least, most) in cube.items():
-        low, high = other.get(slot, ANYTHING)
-        if low < least or high > most:
-            return False
-    return True
-
-
 def include(union: list[Cube], cube: Cube) -> Cube | None:
-    """Add a cube to a union, joined with those that it borders. None if it adds nothing."""
-    if any(covers(each, cube) for each in union):
-        return None
+    """Add a cube to a union, widened into those that it borders. None if it adds nothing."""
     for other in union:
-        apart = [slot for slot, limits in other.items() if not _within(cube.get(slot), limits)]
-        if len(apart) == 1 and apart[0] in cube:
-            (slot,) = apart
+        beyond = _slots_beyond(cube, other)
+        if not beyond:
+            return None
+        if len(beyond) == 1 and (slot := beyond[0]) in cube:
             (low, high), (least, most) = cube[slot], other[slot]
             if low <= most + 1 and least <= high + 1 and (least < low or high < most):
                 wider = {**cube, slot: (min(low, least), max(high, most))}
@@ -85,8 +76,20 @@ def include(union: list[Cube], cube: Cube) -> Cube | None:
     return cube
 
 
-def _within(inner: Interval | None, outer: Interval) -> bool:
-    return inner is not None and outer[0] <= inner[0] and inner[1] <= outer[1]
+def covers(cube: Cube, other: Cube) -> bool:
+    return cube.keys() <= other.keys() and not _slots_beyond(other, cube)
+
+
+def _slots_beyond(cube: Cube, other: Cube) -> list[int]:
+    """The first two in which the cube reaches out of the other."""
+    slots = []
+    for slot, (least, most) in other.items():
+        low, high = cube.get(slot, ANYTHING)
+        if low < least or high > most:
+            slots.append(slot)
+            if len(slots) == 2:
+                break
+    return slots
 
 
 def seats_of(place: Value, box: Box) -> list[int]:
@@ -120,8 +123,9 @@ def evaluate(value: Value, box: Box) -> Interval:
     elif name == "either":
         test = evaluate(parts[0], box)
         low, high = evaluate(parts[2 if test == (0, 0) else 1], box)
-        if test[0] <= 0 <= test[1] and test != (0, 0):
-            low, high = hull((low, high), evaluate(parts[2], box))
+        other = parts[2]
+        if test[0] <= 0 <= test[1] and test != (0, 0) and (other.low < low or other.high > high):
+            low, high = hull((low, high), evaluate(other, box))
     elif name == "abs":
         low, high = absolute(evaluate(parts[0], box))
     else:

@@ -15,7 +15,7 @@ from gbdsl.analysis.ir.flatten import flatten
 from gbdsl.analysis.ir.plan import Plan
 from gbdsl.analysis.ir.slot_sets import NO_SLOTS, has_slot, slots_in
 from gbdsl.analysis.prove.automaton import Automaton
-from gbdsl.analysis.prove.bounds import bounds_of
+from gbdsl.analysis.prove.bounds import Bounds
 from gbdsl.analysis.prove.preimage import BackwardAnalysis
 from gbdsl.analysis.prove.refinement import FEW_VALUES, FIRST_WORK, Refinement
 from gbdsl.analysis.prove.slicing import Slice, listed_slice
@@ -165,14 +165,10 @@ class Inquiry:
         return blocks
 
     @cached_property
-    def _automaton(self) -> Automaton:
-        return Automaton(self.plan)
-
-    @cached_property
     def _slice(self) -> Slice | None:
         """It keeps who is who, and the flags that decide what is on offer."""
         flat, seats = self.plan.flat, self.program.seats
-        if seats == 1:
+        if seats == 1 or self._backward is None:
             return None
         tested = NO_SLOTS
         for kept in self.plan.kept.values():
@@ -184,7 +180,7 @@ class Inquiry:
             is_few = flat.widths[first] <= FEW_VALUES
             if is_few and (variable.kind == "player" or own & tested):
                 slots |= own
-        return listed_slice(self._automaton, slots, self.max_states)
+        return listed_slice(self._backward.bounds, slots, self.max_states)
 
     def _rule_out_by_slice(self, left: list[Question]) -> None:
         if left and self._slice:
@@ -201,10 +197,10 @@ class Inquiry:
     @cached_property
     def _backward(self) -> BackwardAnalysis | None:
         self.progress("working out bounds")
-        automaton = self._automaton
+        automaton = Automaton(self.plan)
         try:
             with deep_stack():
-                return BackwardAnalysis(automaton, bounds_of(automaton, Budget(self.max_states)))
+                return BackwardAnalysis(automaton, Bounds(automaton, Budget(self.max_states)))
         except OverBudget:
             return None
 

@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 from gbdsl.analysis.ir.slot_sets import NO_SLOTS, SlotSet, has_slot, slot_set
 from gbdsl.analysis.prove.automaton import Automaton, read_by, written_by
-from gbdsl.analysis.prove.boxes import ANYTHING, Box, Cube, covers, cube_of, include, meet
+from gbdsl.analysis.prove.bounds import Bounds
+from gbdsl.analysis.prove.boxes import ANYTHING, Cube, covers, cube_of, include, meet
 from gbdsl.analysis.prove.transfer import Budget, before
 from gbdsl.analysis.search.witness_search import Region
 from gbdsl.runtime.values import LARGEST
@@ -35,6 +36,8 @@ class Stretch(NamedTuple):
     start: int
     written: SlotSet
     read: SlotSet
+    # Whether play can also leave it elsewhere. Then to skip it is to overlook a test.
+    has_exits: bool
 
 
 @dataclass
@@ -48,7 +51,7 @@ class Preimage:
 
 
 class BackwardAnalysis:
-    def __init__(self, automaton: Automaton, bounds: dict[int, Box]) -> None:
+    def __init__(self, automaton: Automaton, bounds: Bounds) -> None:
         self.automaton = automaton
         self.bounds = bounds
         # What earlier proofs have shown that play never gets to.
@@ -97,6 +100,8 @@ class BackwardAnalysis:
 
             slots = slot_set(cube)
             stretch = self._stretch(location)
+            if stretch and stretch.has_exits and (precision.splits or not distance):
+                stretch = None
             if stretch and not stretch.written & slots and not stretch.read & (tracked | slots):
                 if meet(bounds[stretch.start], cube):
                     arrive(stretch.start, cube, distance)
@@ -156,7 +161,9 @@ class BackwardAnalysis:
             if not waiting:
                 return None
             if len(waiting) == 1 and -waiting[0][0] < order[location]:
-                return Stretch(waiting[0][1], written, read)
+                onward = {edge.target for at in seen - {location} for edge in automaton.out[at]}
+                has_exits = any(target in self.bounds for target in onward - seen)
+                return Stretch(waiting[0][1], written, read, has_exits)
             if waiting[0][1] in automaton.stages:
                 return None
 

@@ -6,8 +6,9 @@ Where the search gets stuck, the slots that stood in its way are tracked in the 
 
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import islice
 
-from gbdsl.analysis.ir.slot_sets import NO_SLOTS, SlotSet, slot_set
+from gbdsl.analysis.ir.slot_sets import NO_SLOTS, SlotSet, slot_set, slots_in
 from gbdsl.analysis.prove.boxes import Cube
 from gbdsl.analysis.prove.preimage import BackwardAnalysis, Precision, Preimage, Target
 from gbdsl.analysis.prove.transfer import Budget, OverBudget
@@ -50,16 +51,18 @@ class Refinement:
                     return Verdict.SHOWN
                 budget.spend(self.search.work_done // WORK_A_STEP)
 
-                if slots := self._to_blame(preimage, precision.tracked):
-                    precision = precision._replace(tracked=precision.tracked | slots)
-                elif not precision.splits:
-                    precision = precision._replace(splits=SPLITS)
-                else:
-                    work *= 4
-                    if not (slots := self._first_of(preimage.forgotten)):
-                        budget.spend(work // WORK_A_STEP)
+                slots = self._to_blame(preimage, precision.tracked)
+                if not slots and precision.splits:
+                    # No slot is to blame, so search harder, and track some more at a guess.
+                    work *= 2
+                    budget.spend(work // WORK_A_STEP)
+                    forgotten = slots_in(self._first_of(preimage.forgotten))
+                    guesses = max(2, precision.tracked.bit_count() // 2)
+                    if not (slots := slot_set(islice(forgotten, guesses))):
                         continue
-                    precision = precision._replace(tracked=precision.tracked | slots)
+                precision = Precision(
+                    precision.tracked | slots, precision.splits if slots else SPLITS
+                )
                 preimage = self.backward.preimage(targets, precision, budget)
             return Verdict.PROVED
         return Verdict.UNDECIDED

@@ -16,9 +16,9 @@ from gbdsl.analysis.ir import values
 from gbdsl.analysis.ir.blocks import Block, Chance, Choose, Enter, Event, Roll, Store
 from gbdsl.analysis.ir.plan import Plan
 from gbdsl.analysis.ir.prune import Kept
-from gbdsl.analysis.ir.slot_sets import NO_SLOTS, SlotSet, slot_set, slots_in
+from gbdsl.analysis.ir.slot_sets import NO_SLOTS, SlotSet, has_slot, slot_set, slots_in
 from gbdsl.analysis.ir.values import FALSE, TRUE, Value
-from gbdsl.analysis.prove.automaton import Automaton
+from gbdsl.analysis.prove.bounds import Bounds
 from gbdsl.analysis.prove.boxes import FAR, evaluate, excess, meet, slots_of
 from gbdsl.analysis.search.outcomes import ends_of
 from gbdsl.intervals import Interval, clamped
@@ -34,9 +34,9 @@ class Slice(NamedTuple):
     escapable: set[int]
 
 
-def listed_slice(automaton: Automaton, kept_slots: SlotSet, max_states: int) -> Slice | None:
+def listed_slice(bounds: Bounds, kept_slots: SlotSet, max_states: int) -> Slice | None:
     """None if it has too many states."""
-    slicer = _Slicer(automaton, kept_slots)
+    slicer = _Slicer(bounds, kept_slots)
     graph = explore_plan(slicer.plan(), max_states, None)
     if not graph.complete:
         return None
@@ -72,13 +72,14 @@ class _Slicer:
     again and again for as long as there is one to take.
     """
 
-    def __init__(self, automaton: Automaton, kept_slots: SlotSet) -> None:
+    def __init__(self, bounds: Bounds, kept_slots: SlotSet) -> None:
+        automaton = bounds.automaton
         self.old, self.declared = automaton.plan, automaton.declared
         flat, site = self.old.flat, self.old.program.setup.site
         self.hidden = (1 << len(flat.widths)) - 1 & ~kept_slots & ~flat.locals
         self.kept_slots = kept_slots
         self.first_stage = min(automaton.stages)
-        self.ends = self._one_way_ends()
+        self.ends = self._one_way_ends(bounds)
         self.widths = list(flat.widths)
         self.blocks: list[Block] = []
         self.starts = {number: Block() for number in self.old.kept}
@@ -102,19 +103,14 @@ class _Slicer:
         rule = core.Routine(":adversary", (), (self.adversary,), self.adversary.site)
         return Plan(replace(old.program, rules={**old.program.rules, rule.name: rule}), flat, None)
 
-    def _one_way_ends(self) -> dict[int, Interval]:
-        signs: dict[int, set[int]] = {slot: set() for slot in slots_in(self.hidden)}
-        for number, kept in self.old.kept.items():
-            for target, value in kept.stores if number >= self.first_stage else ():
-                for slot, box in slots_of(target, self.declared):
-                    least, most = excess(value, slot, box)
-                    signs.get(slot, set()).update([-1] * (least < 0) + [1] * (most > 0))
+    def _one_way_ends(self, bounds: Bounds) -> dict[int, Interval]:
+        automaton = bounds.automaton
+        in_play = [at for at in bounds if automaton.blocks[at] >= self.first_stage]
+        fall, rise = bounds.directions(edge for at in in_play for edge in automaton.out[at])
         ends = {}
-        for slot, (low, high) in enumerate(self.declared):
-            if signs.get(slot) == {-1}:
-                ends[slot] = low, max(low, -FAR)
-            elif signs.get(slot) == {1}:
-                ends[slot] = min(high, FAR), high
+        for slot in slots_in((fall ^ rise) & self.hidden):
+            low, high = self.declared[slot]
+            ends[slot] = (low, max(low, -FAR)) if has_slot(fall, slot) else (min(high, FAR), high)
         return ends
 
     def _is_sure_step(self, store: Store) -> bool:

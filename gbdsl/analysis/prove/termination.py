@@ -14,9 +14,11 @@ import networkx as nx
 
 from gbdsl.analysis.ir.blocks import Store
 from gbdsl.analysis.ir.slot_sets import NO_SLOTS, SlotSet, has_slot, slots_in
-from gbdsl.analysis.prove.automaton import ALWAYS, Assume, Automaton, Draw, Edge, written_by
+from gbdsl.analysis.prove.automaton import ALWAYS, Assume, Automaton, Draw, Edge
+from gbdsl.analysis.prove.bounds import Bounds, Directions
 from gbdsl.analysis.prove.boxes import (
     FAR,
+    MOST_CASES,
     Box,
     Cube,
     cube_of,
@@ -56,24 +58,17 @@ EFFORTS = (
 )
 
 
-class Ranking(NamedTuple):
-    """The slots for which a step down, or a step up, is progress."""
-
-    falling: SlotSet
-    rising: SlotSet
-
-
 class Termination:
     """`suspects` has the states that may be trapped at each head."""
 
-    def __init__(self, automaton: Automaton, bounds: dict[int, Box], budget: Budget) -> None:
+    def __init__(self, automaton: Automaton, bounds: Bounds, budget: Budget) -> None:
         self.automaton = automaton
         self.bounds = bounds
         self.budget = budget
         self.suspects = {head: EVERYTHING for head in automaton.heads if head in bounds}
         self.suspects.update((at, EVERYTHING) for at in automaton.menus if at in bounds)
         self._effort = EFFORTS[0]
-        self._ranking = Ranking(NO_SLOTS, NO_SLOTS)
+        self._ranking = Directions(NO_SLOTS, NO_SLOTS)
         self._steps = budget
         # The heads of the loop in hand. Any other head is a way out.
         self._loop: dict[int, list[Cube]] = {}
@@ -87,7 +82,7 @@ class Termination:
             loop = waiting.pop()
             fall, rise = self._changes_in(loop)
             for self._effort in EFFORTS:
-                self.suspects.update(self._narrowed(loop, Ranking(fall & ~rise, rise & ~fall)))
+                self.suspects.update(self._narrowed(loop, Directions(fall & ~rise, rise & ~fall)))
                 if (rest := {head for head in loop if self.suspects[head]}) != loop:
                     waiting += self.cycles(rest)
                     break
@@ -129,27 +124,12 @@ class Termination:
                 edges.append(edge)
         return edges
 
-    def _known_at(self, location: int) -> Box:
-        """Bounds say nothing of a slot that no one was going to read."""
-        box = self.automaton.declared.copy()
-        for slot in slots_in(self.automaton.live_at(location)):
-            box[slot] = self.bounds[location][slot]
-        return box
-
-    def _changes_in(self, loop: set[int]) -> Ranking:
-        """The slots that may fall, and those that may rise."""
-        fall = rise = NO_SLOTS
-        for edge in self._edges_of(loop):
-            operation, call = edge.operation, self.automaton.calls.get(edge[::2])
-            if isinstance(operation, Store) and not call:
-                for slot, box in slots_of(operation.target, self._known_at(edge.source)):
-                    least, most = excess(operation.value, slot, box)
-                    fall |= (least < 0) << slot
-                    rise |= (most > 0) << slot
-            else:
-                written = call.written if call else written_by(operation)
-                fall, rise = fall | written, rise | written
-        return Ranking(fall, rise)
+    def _changes_in(self, loop: set[int]) -> Directions:
+        edges, calls = self._edges_of(loop), self.automaton.calls
+        fall, rise = self.bounds.directions(edges)
+        for call in (calls[edge[::2]] for edge in edges if edge[::2] in calls):
+            fall, rise = fall | call.written, rise | call.written
+        return Directions(fall, rise)
 
     def _can_be_ranked(self, loop: set[int], both_ways: SlotSet) -> bool:
         """A slot may go both ways, and yet the player can keep it going one way to the end."""
@@ -160,10 +140,10 @@ class Termination:
         return any(
             not self.cycles({head for head, left in self._narrowed(loop, way).items() if left})
             for slot in slots_in(both_ways & tested)
-            for way in (Ranking(1 << slot, NO_SLOTS), Ranking(NO_SLOTS, 1 << slot))
+            for way in (Directions(1 << slot, NO_SLOTS), Directions(NO_SLOTS, 1 << slot))
         )
 
-    def _narrowed(self, loop: set[int], ranking: Ranking) -> dict[int, list[Cube]]:
+    def _narrowed(self, loop: set[int], ranking: Directions) -> dict[int, list[Cube]]:
         """The greatest fixpoint, or as near as the budget gets."""
         self._ranking = ranking
         self._loop = {head: self.suspects[head] for head in loop}
@@ -186,7 +166,7 @@ class Termination:
         return {head: self._loop[head] for head in loop}
 
     def _narrow_head(self, head: int) -> bool:
-        whole, left = self._known_at(head), []
+        whole, left = self.bounds.of_every_slot(head), []
         self._steps = Budget(MOST_STEPS, self.budget)
         try:
             for cube in self._loop[head]:
@@ -277,6 +257,15 @@ class Termination:
 
     def _stuck_whatever_the_roll(self, draw: Draw, target: int, box: Box) -> list[Cube]:
         fewest, most = evaluate(draw.roll.dice, box)
+        counts = range(fewest, most + 1)
+        if 1 < len(counts) <= MOST_CASES:
+            cases = [part for n in counts for part in narrow(draw.roll.dice, n, n, box)]
+            if box not in cases:
+                stuck: list[Cube] = []
+                for case in cases:
+                    _gather(stuck, self._stuck_whatever_the_roll(draw, target, case), case, box)
+                return stuck
+
         ends = zip(ends_of(draw.kind, fewest), ends_of(draw.kind, most), strict=True)
         results = [around(each) for each in ends]
         if self._effort.every_outcome and fewest == most:

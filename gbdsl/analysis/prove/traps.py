@@ -17,7 +17,7 @@ from gbdsl.analysis.execute.playthrough import (
 )
 from gbdsl.analysis.execute.state_graph import StateGraph, explore_plan
 from gbdsl.analysis.ir.blocks import Enter
-from gbdsl.analysis.prove.bounds import bounds_of
+from gbdsl.analysis.prove.bounds import Bounds
 from gbdsl.analysis.prove.boxes import FAR, Cube
 from gbdsl.analysis.prove.refinement import Refinement
 from gbdsl.analysis.prove.termination import Termination
@@ -138,7 +138,7 @@ class TrapFinder:
         if graph.blocks.max() >= first_final:
             return False
         try:
-            bounds = bounds_of(self.automaton, Budget(STATES_LISTED), (state.block, state.slots))
+            bounds = Bounds(self.automaton, Budget(STATES_LISTED), (state.block, state.slots))
         except OverBudget:
             return False
         return all(self.automaton.blocks[location] < first_final for location in bounds)
