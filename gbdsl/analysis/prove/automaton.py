@@ -26,6 +26,7 @@ from gbdsl.analysis.ir.prune import Kept
 from gbdsl.analysis.ir.slot_sets import NO_SLOTS, SlotSet, slot_set
 from gbdsl.analysis.ir.values import Value
 from gbdsl.analysis.search.goals import Goal, Won
+from gbdsl.analysis.search.order import reverse_postorder
 from gbdsl.intervals import Interval
 from gbdsl.runtime.values import LARGEST
 
@@ -51,6 +52,10 @@ class Edge(NamedTuple):
     source: int
     operation: Operation
     target: int
+
+    @property
+    def ends(self) -> tuple[int, int]:
+        return self.source, self.target
 
 
 class Call(NamedTuple):
@@ -119,18 +124,9 @@ class Automaton:
 
     @cached_property
     def order(self) -> dict[int, int]:
-        """The reverse postorder: a location comes before those that it leads on to."""
-        finished, seen = [], {0}
-        path = [(0, iter(self.out[0]))]
-        while path:
-            for _, _, target in path[-1][1]:
-                if target not in seen:
-                    seen.add(target)
-                    path.append((target, iter(self.out[target])))
-                    break
-            else:
-                finished.append(path.pop()[0])
-        return {location: place for place, location in enumerate(reversed(finished))}
+        """Each location's place in the reverse postorder."""
+        locations = reverse_postorder(lambda at: [edge.target for edge in self.out[at]])
+        return {location: place for place, location in enumerate(locations)}
 
     def _link(self, source: int, operation: Operation, target: int | None = None) -> int:
         if target is None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import compress, count
 from operator import is_not
 
-from gbdsl.analysis.ir.slot_sets import has_slot
+from gbdsl.analysis.ir.slot_sets import SlotSet, has_slot
 from gbdsl.analysis.ir.values import Value
 from gbdsl.intervals import OPPOSITES, Interval, absolute, combine, hull
 from gbdsl.runtime.values import LARGEST
@@ -58,6 +58,10 @@ def cube_of(part: Box, whole: Box) -> Cube:
         if low > least or high < most:
             cube[slot] = (low if low > least else -LARGEST), (high if high < most else LARGEST)
     return cube
+
+
+def without(cube: Cube, slots: SlotSet) -> Cube:
+    return {slot: limits for slot, limits in cube.items() if not has_slot(slots, slot)}
 
 
 def include(union: list[Cube], cube: Cube) -> Cube | None:

@@ -10,16 +10,17 @@ from dataclasses import dataclass, field
 from heapq import heappop, heappush
 from typing import NamedTuple
 
-from gbdsl.analysis.ir.slot_sets import NO_SLOTS, SlotSet, has_slot, slot_set
+from gbdsl.analysis.ir.slot_sets import NO_SLOTS, SlotSet, slot_set
 from gbdsl.analysis.prove.automaton import Automaton, read_by, written_by
 from gbdsl.analysis.prove.bounds import Bounds
-from gbdsl.analysis.prove.boxes import ANYTHING, Cube, covers, cube_of, include, meet
+from gbdsl.analysis.prove.boxes import ANYTHING, Cube, covers, cube_of, include, meet, without
 from gbdsl.analysis.prove.transfer import Budget, before
 from gbdsl.analysis.search.witness_search import Region
 from gbdsl.runtime.values import LARGEST
 
 # Once a location has had this many cubes, each new one is widened.
 MOST_CUBES = 100
+NEAR_SPLITS = 32
 
 Target = tuple[int, Cube]
 
@@ -98,9 +99,11 @@ class BackwardAnalysis:
             found.reaches_start |= location == 0
             distance += location in automaton.heads
 
+            # The lines just before the target are always looked at closely.
+            splits = precision.splits or (0 if distance else NEAR_SPLITS)
             slots = slot_set(cube)
             stretch = self._stretch(location)
-            if stretch and stretch.has_exits and (precision.splits or not distance):
+            if stretch and stretch.has_exits and splits:
                 stretch = None
             if stretch and not stretch.written & slots and not stretch.read & (tracked | slots):
                 if meet(bounds[stretch.start], cube):
@@ -108,7 +111,7 @@ class BackwardAnalysis:
                 continue
             for source, operation, _ in automaton.into[location]:
                 if (box := bounds.get(source)) is not None:
-                    for part in before(operation, cube, box, precision.splits):
+                    for part in before(operation, cube, box, splits):
                         arrive(source, cube_of(part, box), distance)
 
         if not found.reaches_start:
@@ -132,7 +135,7 @@ class BackwardAnalysis:
             stretch = self._stretch(head)
             tracked |= ~stretch.written if stretch else -1
             tracked |= self.automaton.plan.flat.locals
-        kept = {slot: limits for slot, limits in cube.items() if has_slot(tracked, slot)}
+        kept = without(cube, ~tracked)
         found.forgotten |= slot_set(cube.keys() - kept.keys())
         return kept
 

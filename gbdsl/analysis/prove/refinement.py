@@ -9,6 +9,7 @@ from contextlib import suppress
 from itertools import islice
 
 from gbdsl.analysis.ir.slot_sets import NO_SLOTS, SlotSet, slot_set, slots_in
+from gbdsl.analysis.prove.automaton import read_by
 from gbdsl.analysis.prove.boxes import Cube
 from gbdsl.analysis.prove.preimage import BackwardAnalysis, Precision, Preimage, Target
 from gbdsl.analysis.prove.transfer import Budget, OverBudget
@@ -41,7 +42,12 @@ class Refinement:
         target_block: int = -1,
     ) -> Verdict:
         """`is_shown` is asked after each search, with the state that it found at `target_block`."""
-        precision = Precision(self.turn | slot_set(slot for _, cube in targets for slot in cube))
+        tracked = self.turn
+        for location, cube in targets:
+            tracked |= slot_set(cube)
+            for edge in self.backward.automaton.into[location] if not cube else ():
+                tracked |= read_by(edge.operation) & ~self.numbers
+        precision = Precision(tracked)
         work = FIRST_WORK
         with suppress(OverBudget):
             preimage = self.backward.preimage(targets, precision, budget)

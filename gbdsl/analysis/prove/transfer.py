@@ -3,10 +3,19 @@
 from typing import assert_never
 
 from gbdsl.analysis.ir.blocks import Store
-from gbdsl.analysis.ir.slot_sets import slots_in
+from gbdsl.analysis.ir.slot_sets import slot_set, slots_in
 from gbdsl.analysis.ir.values import Value
 from gbdsl.analysis.prove.automaton import Assume, Draw, Operation
-from gbdsl.analysis.prove.boxes import MOST_CASES, Box, Cube, evaluate, meet, narrow, slots_of
+from gbdsl.analysis.prove.boxes import (
+    MOST_CASES,
+    Box,
+    Cube,
+    evaluate,
+    meet,
+    narrow,
+    slots_of,
+    without,
+)
 from gbdsl.analysis.search.outcomes import around, ends_of, every_outcome
 from gbdsl.intervals import Interval
 
@@ -63,10 +72,12 @@ def before(operation: Operation, cube: Cube, box: Box, splits: int = 0) -> list[
             return [
                 part
                 for slot, case in slots_of(target, box)
-                for part in _where(value, cube.get(slot), meet(case, _but(cube, slot)), splits)
+                for part in _where(
+                    value, cube.get(slot), meet(case, without(cube, 1 << slot)), splits
+                )
             ]
         case Draw(roll):
-            rest = meet(box, _but(cube, *roll.slots))
+            rest = meet(box, without(cube, slot_set(roll.slots)))
             if rest is None or cube.keys().isdisjoint(roll.slots):
                 return [rest] if rest else []
             fewest, most = evaluate(roll.dice, rest)
@@ -76,10 +87,6 @@ def before(operation: Operation, cube: Cube, box: Box, splits: int = 0) -> list[
             return [part for n in counts for part in narrow(roll.dice, n, n, rest)]
         case _:
             assert_never(operation)
-
-
-def _but(cube: Cube, *slots: int) -> Cube:
-    return {slot: limits for slot, limits in cube.items() if slot not in slots}
 
 
 def _can_give(draw: Draw, count: int, cube: Cube) -> bool:

@@ -27,7 +27,7 @@ from gbdsl.analysis.search.witness_search import State
 
 # How many states are listed from one that may be trapped, and from how many such states.
 STATES_LISTED = 20_000
-MOST_PROBES = 8
+MOST_PROBES = 4
 
 
 class Trap(NamedTuple):
@@ -80,7 +80,7 @@ class TrapFinder:
     def run(self, cleared: Container[int]) -> list[frozenset[str]]:
         """Gives the stages of each loop that is left in doubt."""
         automaton, bounds = self.automaton, self.refinement.backward.bounds
-        termination = Termination(automaton, bounds, Budget(self.budget.left // 2, self.budget))
+        termination = Termination(bounds, Budget(self.budget.left // 2, self.budget))
         doubts = []
         for loop in termination.loops(cleared):
             # Once a head is settled, the rest of its loop may be no loop.

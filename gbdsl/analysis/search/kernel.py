@@ -39,14 +39,14 @@ NEEDS_OUTCOMES = 1
 AT_TARGET = 2
 SPENT = 3
 
-ROLLOUTS_A_TRY = 4
+ROLLOUTS_A_TRY = 6
+SEEDS_A_REGION = 6
 # Now and then a rollout goes on through many stages, for what only a long game shows.
 LONG_ODDS = 32
 LONG_PATIENCE = 100
 # Within a stage, a state is looked at once in this many passes of a loop.
 PASSES_A_LOOK = 16
-# Values are told apart by this many of their highest bits, in at most 2^CELL_BITS classes.
-PRECISION = 5
+# Values are told apart by their `precision` highest bits, in at most 2^CELL_BITS classes.
 CELL_BITS = 7
 # An entry of the queue is a priority, above a node.
 NODE_BITS = 32
@@ -55,6 +55,7 @@ first_final = 0
 node_room = 0
 word_room = 0
 work = 0
+precision = 0
 
 # For each kind of roll and count of dice: how many outcomes to try, and where they start.
 outcome_count = Int32s()
@@ -78,6 +79,7 @@ final_count = 0
 is_guided = 0
 regions_from = Int32s()
 region_distance = Int32s()
+region_seeds = Int32s()
 limits_from = Int32s()
 limit_slot = Int32s()
 limit_low = Int64s()
@@ -97,6 +99,8 @@ cells_used = 0
 cell_room = 0
 is_stage = Int32s()
 
+# With no guide, the search sweeps through the game in laps, in the order of these ranks.
+ranks = Int32s()
 queue = Int64s()
 queue_length = 0
 
@@ -194,9 +198,9 @@ def size_class(value: int) -> int:
     """Small numbers are themselves; larger ones rise ever more slowly, as floats do."""
     size = max(value, -value)
     lost = 0
-    while size >> PRECISION:
+    while size >> precision:
         size >>= 1
-        lost += 1 << (PRECISION - 1)
+        lost += 1 << (precision - 1)
     return size + lost if value >= 0 else -size - lost
 
 
@@ -245,6 +249,13 @@ def region_of(block: int) -> int:
     return -1
 
 
+@inline
+def next_turn_of(block: int) -> int:
+    """Within this lap if the block is still to come."""
+    turn = priority - priority % block_count + ranks[block]
+    return turn if turn > priority else turn + block_count
+
+
 def consider(block: int) -> int:
     """Queue this state if it is novel. Gives 1 if so, and HALT if it is not worth going on."""
     global target, nearest, nearest_distance
@@ -257,7 +268,7 @@ def consider(block: int) -> int:
     node = node_here(block)
     tries[node] = 0
     distance = region_distance[region] if region >= 0 else priority + 1
-    push(distance, node)
+    push(distance if is_guided else next_turn_of(block), node)
     if region >= 0 and is_stage[block] and distance < nearest_distance:
         nearest = node
         nearest_distance = distance
@@ -339,15 +350,17 @@ def roll_out(node: int) -> None:
         node_here(block)
 
 
-def seed(first: int, end: int) -> int:
-    """Go on from those of these nodes that are novel under the present guide."""
-    for node in range(first, end):
+def seed(end: int) -> int:
+    """Queue a few nodes of each region, the latest first. Gives the end of those still to do."""
+    for node in range(end - 1, -1, -1):
         block = unpack(node)
-        if block < first_final and (region_of(block) >= 0 or block == 0):
-            consider(block)
+        region = region_of(block)
+        if node == 0 or (region >= 0 and region_seeds[region] < SEEDS_A_REGION):
+            if consider(block) == 1 and region >= 0:
+                region_seeds[region] += 1
         if target >= 0:
-            return node + 1
-    return end
+            return node
+    return 0
 
 
 def search(most_work: int) -> int:
@@ -370,7 +383,7 @@ def search(most_work: int) -> int:
             if wanted_outcomes < 0 and target < 0:
                 roll_out(node)
         tries[node] += int(wanted_outcomes < 0)
-        push(priority + tries[node], node)
+        push(priority + tries[node] * (1 if is_guided else block_count), node)
         if wanted_outcomes >= 0:
             return NEEDS_OUTCOMES
     return PAUSED

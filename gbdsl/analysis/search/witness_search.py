@@ -18,6 +18,7 @@ from gbdsl.analysis.ir.plan import Plan
 from gbdsl.analysis.ir.thresholds import thresholds_of
 from gbdsl.analysis.search import kernel
 from gbdsl.analysis.search.goals import Witness, Witnesses
+from gbdsl.analysis.search.order import reverse_postorder
 from gbdsl.analysis.search.outcomes import outcomes_to_try
 from gbdsl.dice.die import MOST_DICE
 from gbdsl.intervals import Interval
@@ -26,6 +27,9 @@ from gbdsl.intervals import Interval
 ROOM_A_STATE = 16
 # What a memory of 4 GB can hold.
 MOST_STATES = 8_000_000
+# How many of a number's highest bits make it novel.
+BROAD_PRECISION = 2
+GUIDED_PRECISION = 5
 
 
 class Region(NamedTuple):
@@ -61,8 +65,8 @@ class WitnessSearch:
         self._marks_seen = np.zeros(len(plan.marked), bool)
         self._finals_seen = 0
         self._outcomes: list[int] = []
-        # The nodes that the present search has yet to take as seeds.
-        self._seeds = range(0)
+        # The nodes below this are those that the present search has yet to take as seeds.
+        self._seeds = 0
 
         machine = self.machine = Machine(compile_code(_kernels(), game_code(plan)))
         load_game(machine, plan)
@@ -89,9 +93,12 @@ class WitnessSearch:
             history=room + stretch,
             cells=room + (longest_key(plan) << kernel.CELL_BITS),
             is_stage=blocks,
+            ranks=blocks,
             outcome_results=0,
         )
         machine.view("is_stage")[[each.number for each in plan.flat.stages.values()]] = 1
+        order = reverse_postorder(lambda block: plan.kept[block].targets)
+        machine.view("ranks")[order] = range(len(order))
         machine.call("node_here", 0)
         self.follow(None)
 
@@ -112,23 +119,23 @@ class WitnessSearch:
             limit_low=[low for _, (low, _) in limits],
             limit_high=[high for _, (_, high) in limits],
         )
-        machine.allocate(cells_at=blocks + len(regions))
+        machine.allocate(cells_at=blocks + len(regions), region_seeds=len(regions))
         machine.view("cells")[: machine["cells_used"]] = 0
         machine["cells_used"] = 1
         machine["is_guided"] = int(guide is not None)
+        machine["precision"] = BROAD_PRECISION if guide is None else GUIDED_PRECISION
         machine["target_block"] = target_block
         machine["queue_length"] = machine["priority"] = 0
         machine["nearest"] = machine["target"] = -1
         machine["nearest_distance"] = game.NEVER
-        self._seeds = range(machine["node_count"])
+        self._seeds = machine["node_count"]
 
     def run(self, work: int) -> State | None:
         """Search on for this long, or until a state is at distance 0 at the target block."""
         machine = self.machine
         machine["target"] = -1
         machine["work"] = 0
-        onward = machine.call("seed", self._seeds.start, self._seeds.stop)
-        self._seeds = range(onward, self._seeds.stop)
+        self._seeds = machine.call("seed", self._seeds)
 
         most_work = machine["work"] + work
         while machine.call("search", most_work) == kernel.NEEDS_OUTCOMES:
