@@ -23,11 +23,12 @@ from gbdsl.analysis.ir.blocks import (
 )
 from gbdsl.analysis.ir.plan import Plan, RollKind
 from gbdsl.analysis.ir.prune import Kept
-from gbdsl.analysis.ir.slot_sets import NO_SLOTS, SlotSet, slot_set
+from gbdsl.analysis.ir.slot_sets import NO_SLOTS, SlotSet, slot_set, slots_in
 from gbdsl.analysis.ir.values import Value
 from gbdsl.analysis.search.goals import Goal, Won
 from gbdsl.analysis.search.order import reverse_postorder
 from gbdsl.intervals import Interval
+from gbdsl.program import core
 from gbdsl.runtime.values import LARGEST
 
 
@@ -65,6 +66,10 @@ class Call(NamedTuple):
     written: SlotSet
 
 
+def may_be_empty(choice: Choose) -> bool:
+    return not (choice.statement.never_empty or any(each.low for each in choice.conditions))
+
+
 def written_by(operation: Operation) -> SlotSet:
     if isinstance(operation, Draw):
         return slot_set(operation.roll.slots)
@@ -79,6 +84,12 @@ class Automaton:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
         self.turn = plan.flat.variables[plan.program.turn]
+        self.variables: dict[core.Variable, SlotSet] = {
+            each: slot_set(
+                range(first, first + (plan.program.seats if each.scope == "player" else 1))
+            )
+            for each, first in plan.flat.variables.items()
+        }
         size = len(plan.flat.blocks)
         self.out: list[list[Edge]] = [[] for _ in range(size)]
         self.into: list[list[Edge]] = [[] for _ in range(size)]
@@ -107,9 +118,9 @@ class Automaton:
     def declared(self) -> list[Interval]:
         """What each slot stays within, once the game is set up."""
         limits = [(-LARGEST, LARGEST)] * len(self.plan.flat.widths)
-        for variable, first in self.plan.flat.variables.items():
-            for seat in range(self.plan.program.seats if variable.scope == "player" else 1):
-                limits[first + seat] = variable.low, variable.high
+        for variable, own in self.variables.items():
+            for slot in slots_in(own):
+                limits[slot] = variable.low, variable.high
         return limits
 
     def stages_of(self, location: int) -> set[str]:
@@ -125,7 +136,9 @@ class Automaton:
     @cached_property
     def order(self) -> dict[int, int]:
         """Each location's place in the reverse postorder."""
-        locations = reverse_postorder(lambda at: [edge.target for edge in self.out[at]])
+        locations = reverse_postorder(
+            lambda at: [edge.target for edge in self.out[at]], self.stages
+        )
         return {location: place for place, location in enumerate(locations)}
 
     def _link(self, source: int, operation: Operation, target: int | None = None) -> int:
@@ -172,7 +185,7 @@ class Automaton:
                 assert_never(event)
 
     def _add_choice(self, at: int, kept: Kept, choice: Choose) -> None:
-        if not any(condition.low for condition in choice.conditions):
+        if may_be_empty(choice):
             # Two ways part here: to the options, and past each of them to the fault.
             empty, at = at, self._link(at, ALWAYS)
             for condition in choice.conditions:

@@ -4,12 +4,13 @@ The dice and the picks are on the player's side, and every test that the box lea
 Each method answers with the states, as cubes within the box, for which it found no way out.
 """
 
+from collections import Counter
 from copy import copy
 from typing import NamedTuple
 
 from gbdsl.analysis.ir.blocks import Store
 from gbdsl.analysis.ir.slot_sets import SlotSet, has_slot, slot_set
-from gbdsl.analysis.prove.automaton import ALWAYS, Assume, Call, Draw, Edge
+from gbdsl.analysis.prove.automaton import ALWAYS, Assume, Call, Draw, Edge, written_by
 from gbdsl.analysis.prove.bounds import Bounds, Directions
 from gbdsl.analysis.prove.boxes import (
     FAR,
@@ -46,7 +47,7 @@ class Effort(NamedTuple):
 
 
 class Escapes:
-    """An edge that is not in `edges` is a way out, and so is a sure step of `progress`."""
+    """`edges` are the loop's, latest first. Any other is a way out, as is sure `progress`."""
 
     def __init__(
         self,
@@ -59,6 +60,7 @@ class Escapes:
     ) -> None:
         self.automaton = bounds.automaton
         self.bounds = bounds
+        self.edges = edges
         self.inside = {edge.ends for edge in edges}
         joins = [e.target for e in edges if effort.joins and len(self.automaton.into[e.target]) > 1]
         calls = {target for _, target in self.automaton.calls}
@@ -69,16 +71,25 @@ class Escapes:
         self._consulted: set[int] = set()
         # Where play goes on after a step against the progress.
         self._after_setback: Escapes | None = None
+        # Each location from which the ranked slot may change again before the next head.
+        self._unsettled: set[tuple[int, int]] = set()
 
-    def ranked(self, progress: Directions) -> "Escapes":
-        """The same loop, with more counted as progress, though some steps may undo that."""
+    def ranked(self, slot: int, falls: bool) -> "Escapes":
+        """The same loop, in which steps of this slot are progress too, though some may undo it."""
         ranked = copy(self)
-        ranked.suspects, ranked.progress, ranked._after_setback = (
-            dict(self.suspects),
-            progress,
-            self,
-        )
-        ranked.effort = self.effort._replace(rounds=4 * self.effort.rounds)
+        falling, rising = self.progress
+        ranked.progress = Directions(falling | falls << slot, rising | (not falls) << slot)
+        ranked.suspects = dict(self.suspects)
+        ranked.effort = self.effort._replace(rounds=30 * self.effort.rounds)
+        ranked._after_setback = self
+
+        ranked._unsettled = set()
+        for edge in self.edges:
+            call = self.automaton.calls.get(edge.ends)
+            is_written = has_slot(call.written if call else written_by(edge.operation), slot)
+            is_head = edge.source in self.automaton.heads or edge.source in self.automaton.menus
+            if not is_head and (is_written or (edge.target, slot) in ranked._unsettled):
+                ranked._unsettled.add((edge.source, slot))
         return ranked
 
     def stuck_at(self, head: int) -> tuple[list[Cube], set[int]]:
@@ -88,7 +99,7 @@ class Escapes:
         stuck: list[Cube] = []
         for part in _parts(whole, self.suspects[head]):
             _gather(stuck, self._from(head, part), part, whole)
-        return stuck, self._consulted
+        return self._few(stuck), self._consulted
 
     def _at(self, location: int, box: Box) -> list[Cube]:
         if location not in self.suspects:
@@ -107,8 +118,14 @@ class Escapes:
         return self._few(stuck)
 
     def _few(self, cubes: list[Cube]) -> list[Cube]:
+        """If they are too many, they forget the slots that the fewest of them name."""
         self._steps.spend(1 + len(cubes))
-        return cubes if len(cubes) <= self.effort.cubes + 2 else EVERYTHING
+        while len(cubes) > max(self.effort.cubes, 2):
+            rarest = Counter(slot for cube in cubes for slot in cube).most_common()[-1][0]
+            finer, cubes = cubes, []
+            for cube in finer:
+                include(cubes, without(cube, 1 << rarest))
+        return cubes
 
     def _whatever_the_pick(self, edges: list[Edge], box: Box) -> list[Cube]:
         """Where nothing is on offer, the game stops."""
@@ -179,6 +196,8 @@ class Escapes:
         stuck: list[Cube] = []
         for slot, case in slots_of(store.target, box):
             part, is_setback = self._without_progress(store, slot, case)
+            if (target, slot) in self._unsettled:
+                part, is_setback = case, True
             if part is None:
                 continue
             onward = (self._after_setback or self) if is_setback else self

@@ -5,7 +5,7 @@ finds most witnesses, bounds rule out most of the rest, and refinement takes wha
 """
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -13,17 +13,17 @@ from gbdsl.analysis.execute.state_graph import StateGraph, explore_plan
 from gbdsl.analysis.ir.blocks import Choose, Enter, Fault
 from gbdsl.analysis.ir.flatten import flatten
 from gbdsl.analysis.ir.plan import Plan
-from gbdsl.analysis.ir.slot_sets import NO_SLOTS, has_slot, slots_in
-from gbdsl.analysis.prove.automaton import Automaton
+from gbdsl.analysis.ir.slot_sets import has_slot, slots_in
+from gbdsl.analysis.prove.automaton import Automaton, may_be_empty
 from gbdsl.analysis.prove.bounds import Bounds
-from gbdsl.analysis.prove.preimage import BackwardAnalysis
-from gbdsl.analysis.prove.refinement import FEW_VALUES, FIRST_WORK, Refinement
+from gbdsl.analysis.prove.preimage import BackwardAnalysis, Target
+from gbdsl.analysis.prove.refinement import FIRST_WORK, Refinement
 from gbdsl.analysis.prove.slicing import Slice, listed_slice
 from gbdsl.analysis.prove.transfer import Budget, OverBudget
 from gbdsl.analysis.prove.traps import Trap, TrapFinder, traps_in
 from gbdsl.analysis.results import Progress
 from gbdsl.analysis.search.goals import Goal, Question, Verdict, Witness, Witnesses, Won
-from gbdsl.analysis.search.witness_search import WitnessSearch
+from gbdsl.analysis.search.witness_search import State, WitnessSearch
 from gbdsl.depth import deep_stack
 from gbdsl.intervals import Interval
 from gbdsl.program import core
@@ -31,6 +31,8 @@ from gbdsl.runtime.values import Settings
 
 # States look few if their keys are no longer than this: four numbers, or some twenty flags.
 FEW_BITS = 44
+# A broad search costs about as much as refining this many questions.
+QUESTIONS_A_SEARCH = 6
 MOST_STATES_READ = 2_000
 
 
@@ -78,7 +80,7 @@ class Inquiry:
         """Each play error that is not ruled out by the very form of the game."""
         led_to = {target for kept in self.plan.kept.values() for target in kept.targets}
         for event in (kept.event for kept in self.plan.kept.values()):
-            if isinstance(event, Choose) and not any(each.low for each in event.conditions):
+            if isinstance(event, Choose) and may_be_empty(event):
                 led_to.add(event.empty.number)
         return [
             block.event
@@ -102,9 +104,13 @@ class Inquiry:
     def ask(self, questions: Sequence[Question]) -> None:
         """Try to settle each, in this order."""
         with deep_stack():
-            self._search_broadly(self._open(questions))
+            self._search_broadly(questions, patience=0)
             self._rule_out_by_slice(self._open(questions))
             if self._open(questions) and (refinement := self._refinement):
+                for question in self._open(questions):
+                    if refinement.is_ruled_out_nearby(self._targets(refinement, question)):
+                        self._rule_out(refinement, question)
+                self._search_broadly(questions, len(self._open(questions)) // QUESTIONS_A_SEARCH)
                 self._refine(refinement, self._open(questions))
         if self._open(questions):
             self.list_states()
@@ -115,7 +121,7 @@ class Inquiry:
         with deep_stack():
             if not self.is_complete and (refinement := self._refinement):
                 self.progress("looking for traps")
-                finder = TrapFinder(refinement, self._traps, Budget(self.max_states // 4))
+                finder = TrapFinder(refinement, self._traps, Budget(self.max_states // 2))
                 doubts = finder.run(self._slice.escapable if self._slice else ())
         if doubts:
             self.list_states()
@@ -166,21 +172,9 @@ class Inquiry:
 
     @cached_property
     def _slice(self) -> Slice | None:
-        """It keeps who is who, and the flags that decide what is on offer."""
-        flat, seats = self.plan.flat, self.program.seats
-        if seats == 1 or self._backward is None:
+        if self.program.seats == 1 or self._backward is None:
             return None
-        tested = NO_SLOTS
-        for kept in self.plan.kept.values():
-            for condition in kept.event.conditions if isinstance(kept.event, Choose) else ():
-                tested |= condition.reads
-        slots = NO_SLOTS
-        for variable, first in flat.variables.items():
-            own = (1 << (seats if variable.scope == "player" else 1)) - 1 << first
-            is_few = flat.widths[first] <= FEW_VALUES
-            if is_few and (variable.kind == "player" or own & tested):
-                slots |= own
-        return listed_slice(self._backward.bounds, slots, self.max_states)
+        return listed_slice(self._backward.bounds, self.max_states)
 
     def _rule_out_by_slice(self, left: list[Question]) -> None:
         if left and self._slice:
@@ -211,31 +205,38 @@ class Inquiry:
     def _open(self, questions: Iterable[Question]) -> list[Question]:
         return [each for each in questions if self.verdict(each) is Verdict.UNDECIDED]
 
-    def _search_broadly(self, left: list[Question]) -> None:
-        """Until a search as long as all before it shows nothing new."""
+    def _search_broadly(self, questions: Sequence[Question], patience: int) -> None:
+        """Until more searches than `patience` have shown nothing new."""
         work = FIRST_WORK + self.max_states * len(self.plan.flat.stages) // 100
-        while left:
+        left = self._open(questions)
+        while left and patience >= 0:
             self.progress(f"looking for playthroughs, {len(left):,} questions left")
             self.search.run(work)
-            if left == (left := self._open(left)):
-                return
+            patience -= left == (left := self._open(left))
 
     def _refine(self, refinement: Refinement, left: list[Question]) -> None:
-        backward, budget = refinement.backward, Budget(self.max_states // 2)
-        share = self.max_states // 5
+        budget, share = Budget(self.max_states), self.max_states // 5
         for number, question in enumerate(left):
             if self.verdict(question) is not Verdict.UNDECIDED:
                 continue
             self.progress(f"{len(left) - number:,} questions left")
-            places = sorted(at for goal in question for at in backward.automaton.goals[goal])
+            targets = self._targets(refinement, question)
             verdict = refinement.settle(
-                [(at, {}) for at in places],
-                lambda _, question=question: self.verdict(question) is Verdict.SHOWN,  # type: ignore[misc]
-                Budget(share, budget),
+                targets, partial(self._is_shown, question), Budget(share, budget)
             )
             if verdict is Verdict.PROVED:
-                self.never |= question
-                backward.rule_out(places)
+                self._rule_out(refinement, question)
             elif verdict is Verdict.UNDECIDED:
                 # Hard questions come in flocks, and must not starve the easy ones after them.
-                share = max(share // 2, self.max_states // 100)
+                share = max(share // 2, self.max_states // 50)
+
+    def _is_shown(self, question: Question, _: State | None) -> bool:
+        return self.verdict(question) is Verdict.SHOWN
+
+    def _targets(self, refinement: Refinement, question: Question) -> list[Target]:
+        locations = sorted(at for goal in question for at in refinement.automaton.goals[goal])
+        return [(at, {}) for at in locations]
+
+    def _rule_out(self, refinement: Refinement, question: Question) -> None:
+        self.never |= question
+        refinement.backward.rule_out(at for at, _ in self._targets(refinement, question))

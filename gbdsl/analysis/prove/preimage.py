@@ -11,7 +11,7 @@ from heapq import heappop, heappush
 from typing import NamedTuple
 
 from gbdsl.analysis.ir.slot_sets import NO_SLOTS, SlotSet, slot_set
-from gbdsl.analysis.prove.automaton import Automaton, read_by, written_by
+from gbdsl.analysis.prove.automaton import ALWAYS, Assume, Automaton, Edge, read_by, written_by
 from gbdsl.analysis.prove.bounds import Bounds
 from gbdsl.analysis.prove.boxes import ANYTHING, Cube, covers, cube_of, include, meet, without
 from gbdsl.analysis.prove.transfer import Budget, before
@@ -109,8 +109,10 @@ class BackwardAnalysis:
                 if meet(bounds[stretch.start], cube):
                     arrive(stretch.start, cube, distance)
                 continue
-            for source, operation, _ in automaton.into[location]:
+            for edge in automaton.into[location]:
+                source, operation, _ = self._first_that_matters(edge, slots)
                 if (box := bounds.get(source)) is not None:
+                    budget.spend(read_by(operation).bit_count() // 2)
                     for part in before(operation, cube, box, splits):
                         arrive(source, cube_of(part, box), distance)
 
@@ -128,6 +130,19 @@ class BackwardAnalysis:
                 is_cut_off = all(e.source not in self.bounds for e in self.automaton.into[target])
                 if is_cut_off and self.bounds.pop(target, None):
                     waiting.append(target)
+
+    def _first_that_matters(self, edge: Edge, slots: SlotSet) -> Edge:
+        """Going back along a straight line, past the edges that do nothing to these slots."""
+        automaton = self.automaton
+        while (
+            len(automaton.into[edge.source]) == len(automaton.out[edge.source]) == 1
+            and edge.source not in automaton.heads
+            and edge.source in self.bounds
+            and not written_by(edge.operation) & slots
+            and (edge.operation is ALWAYS or not isinstance(edge.operation, Assume))
+        ):
+            edge = automaton.into[edge.source][0]
+        return edge
 
     def _abstracted(self, head: int, cube: Cube, tracked: SlotSet, found: Preimage) -> Cube:
         """The head of a loop forgets only what the loop changes."""

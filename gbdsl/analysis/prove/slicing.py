@@ -6,6 +6,7 @@ This suits games of several players, in which who holds whom matters more than i
 
 from bisect import bisect_right
 from dataclasses import replace
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from gbdsl.analysis.ir.plan import Plan
 from gbdsl.analysis.ir.prune import Kept
 from gbdsl.analysis.ir.slot_sets import NO_SLOTS, SlotSet, has_slot, slot_set, slots_in
 from gbdsl.analysis.ir.values import FALSE, TRUE, Value
+from gbdsl.analysis.prove.automaton import read_by
 from gbdsl.analysis.prove.bounds import Bounds
 from gbdsl.analysis.prove.boxes import FAR, evaluate, excess, meet, slots_of
 from gbdsl.analysis.search.outcomes import ends_of
@@ -26,6 +28,8 @@ from gbdsl.program import core
 
 # A roll with more results than this is left out, like a number.
 MOST_RESULTS = 20
+MOST_COMBINATIONS = 512
+MOST_GUESSES = 9
 
 
 class Slice(NamedTuple):
@@ -34,9 +38,9 @@ class Slice(NamedTuple):
     escapable: set[int]
 
 
-def listed_slice(bounds: Bounds, kept_slots: SlotSet, max_states: int) -> Slice | None:
+def listed_slice(bounds: Bounds, max_states: int) -> Slice | None:
     """None if it has too many states."""
-    slicer = _Slicer(bounds, kept_slots)
+    slicer = _Slicer(bounds, _slots_to_keep(bounds))
     graph = explore_plan(slicer.plan(), max_states, None)
     if not graph.complete:
         return None
@@ -49,6 +53,33 @@ def listed_slice(bounds: Bounds, kept_slots: SlotSet, max_states: int) -> Slice 
                 lost.add(target.number)
                 waiting.append(target.number)
     return Slice(graph, {old for old, new in slicer.starts.items() if new.number not in lost})
+
+
+def _slots_to_keep(bounds: Bounds) -> SlotSet:
+    """Who is who; and of what decides the options, as much as has few values."""
+    automaton = bounds.automaton
+    tested = NO_SLOTS
+    for edge in (edge for menu in automaton.menus for edge in automaton.out[menu]):
+        tested |= read_by(edge.operation)
+
+    def values_of(slot: int) -> int:
+        entries = [
+            at for at in automaton.stages if at in bounds and has_slot(automaton.live_at(at), slot)
+        ]
+        ends = [end for at in entries for end in bounds[at][slot]] or [0]
+        return max(ends) - min(ends) + 1
+
+    kept, sizes = NO_SLOTS, []
+    for variable, own in automaton.variables.items():
+        if variable.kind == "player":
+            kept |= own
+        elif own & tested:
+            sizes.append((prod(map(values_of, slots_in(own))), own))
+    combinations = 1
+    for size, own in sorted(sizes):
+        combinations *= size
+        kept |= own if combinations <= MOST_COMBINATIONS else NO_SLOTS
+    return kept
 
 
 def _attractor(graph: StateGraph, adversary: core.Choose) -> NDArray[np.bool_]:
@@ -152,17 +183,28 @@ class _Slicer:
 
     def _after_store(self, store: Store, unknown: SlotSet) -> SlotSet:
         target, value = store
-        is_guessed = target.may_be & self.kept_slots
+        is_guessed = self._guessed(store) is not None
         if _seat_reads(target) & unknown or (value.reads & unknown and not is_guessed):
             return unknown | target.may_be
         return unknown if target.parts else unknown & ~target.may_be | self.hidden
+
+    def _guessed(self, store: Store) -> Interval | None:
+        """What the adversary may put in a kept slot, when its value is not known."""
+        target, value = store
+        low, high = clamped(value.interval, *self.declared[target.may_be.bit_length() - 1])
+        return (
+            (low, high) if target.may_be & self.kept_slots and high - low < MOST_GUESSES else None
+        )
 
     def _slice(self, number: int, kept: Kept, unknown: SlotSet) -> None:
         event, before = kept.event, unknown
         unknown = self._after_event(number, event, unknown)
         if isinstance(event, Choose):
+            # Options in doubt are all on offer or all withheld: nothing between is better or worse.
+            are_offered = self._pick() if any(t.reads & before for t in event.conditions) else TRUE
             tests = tuple(
-                self._pick() if each.reads & before else each for each in event.conditions
+                values.both(are_offered, _may_hold(test, before)) if test.reads & before else test
+                for test in event.conditions
             )
             event = event._replace(conditions=tests, empty=self.starts[event.empty.number])
         elif isinstance(event, Chance) and (event.hits.reads | event.out_of.reads) & before:
@@ -187,8 +229,8 @@ class _Slicer:
                 self._may_reach_end(store)
         elif not is_unknown:
             self.blocks[-1].stores.append(store)
-        elif target.may_be & self.kept_slots:
-            low, high = clamped(value.interval, *self.declared[target.may_be.bit_length() - 1])
+        elif interval := self._guessed(store):
+            low, high = interval
             value = values.constant(low)
             for _ in range(low, high):
                 value = values.binary("+", value, self._pick())
@@ -250,6 +292,14 @@ class _Slicer:
     def _leave_if(self, test: Value, target: Block) -> None:
         self._leave(test, (1,), [onward := Block(), target])
         self._add(onward)
+
+
+def _may_hold(test: Value, unknown: SlotSet) -> Value:
+    if not test.reads & unknown:
+        return test
+    if test.operator == "either" and test.parts[2] == FALSE:
+        return values.both(_may_hold(test.parts[0], unknown), _may_hold(test.parts[1], unknown))
+    return TRUE
 
 
 def _seat_reads(place: Value) -> SlotSet:

@@ -11,7 +11,7 @@ from collections.abc import Container
 
 import networkx as nx
 
-from gbdsl.analysis.ir.slot_sets import NO_SLOTS, has_slot
+from gbdsl.analysis.ir.slot_sets import has_slot
 from gbdsl.analysis.prove.automaton import Edge
 from gbdsl.analysis.prove.bounds import Bounds, Directions
 from gbdsl.analysis.prove.boxes import Cube, include
@@ -107,7 +107,7 @@ class Termination:
     def _can_be_ranked(self, plain: Escapes, loop: set[int], both_ways: int) -> bool:
         """A number may go both ways, and yet the player can keep it going one way to the end.
 
-        A trap has a state in which it is at its highest, and from there it can never be raised.
+        A trap has a state at a head in which it is highest, and from there it cannot be raised.
         """
         tests = Counter(
             slot
@@ -116,13 +116,11 @@ class Termination:
             for slot in cube
             if has_slot(both_ways, slot) and self.automaton.declared[slot] != (0, 1)
         )
-        falling, rising = plain.progress
-        for slot, _ in tests.most_common(MOST_RANKINGS):
-            for down, up in ((NO_SLOTS, 1 << slot), (1 << slot, NO_SLOTS)):
-                left = self._narrowed(plain.ranked(Directions(falling | down, rising | up)), loop)
-                if not self.cycles({head for head in loop if left[head]}):
-                    return True
-        return False
+        return any(
+            not any(self._narrowed(plain.ranked(slot, falls), loop).values())
+            for slot, _ in tests.most_common(MOST_RANKINGS)
+            for falls in (False, True)
+        )
 
     def _narrowed(self, escapes: Escapes, loop: set[int]) -> Suspects:
         """The greatest fixpoint, or as near as the effort gets."""

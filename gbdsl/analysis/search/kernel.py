@@ -355,9 +355,9 @@ def seed(end: int) -> int:
     for node in range(end - 1, -1, -1):
         block = unpack(node)
         region = region_of(block)
-        if node == 0 or (region >= 0 and region_seeds[region] < SEEDS_A_REGION):
-            if consider(block) == 1 and region >= 0:
-                region_seeds[region] += 1
+        is_wanted = node == 0 or (region >= 0 and region_seeds[region] < SEEDS_A_REGION)
+        if is_wanted and consider(block) == 1 and region >= 0:
+            region_seeds[region] += 1
         if target >= 0:
             return node
     return 0
@@ -383,7 +383,7 @@ def search(most_work: int) -> int:
             if wanted_outcomes < 0 and target < 0:
                 roll_out(node)
         tries[node] += int(wanted_outcomes < 0)
-        push(priority + tries[node] * (1 if is_guided else block_count), node)
+        push(priority + (1 if is_guided else tries[node] * block_count), node)
         if wanted_outcomes >= 0:
             return NEEDS_OUTCOMES
     return PAUSED

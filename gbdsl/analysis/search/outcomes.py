@@ -50,7 +50,7 @@ def outcomes_to_try(
 ) -> list[Outcome]:
     """The highest comes first, and the lowest second.
 
-    Of a roll with many results, there are some of every size and those that tests single out.
+    Of a roll with many results, half are of every size, and half those that tests single out.
     """
     highest, lowest = ends_of(kind, count)
     totals: Sequence[int]
@@ -62,7 +62,8 @@ def outcomes_to_try(
     else:
         totals = [total for (total,) in every_outcome(kind, count) or []]
 
-    places = set(range(0, len(totals), len(totals) // MOST_OUTCOMES + 1))
+    places = list(range(0, len(totals), len(totals) // MOST_OUTCOMES + 1))
     if len(places) < len(totals):
-        places.update(bisect_left(totals, number) for number in thresholds())
-    return [highest, lowest, *((totals[at],) for at in sorted(places) if 0 < at < len(totals) - 1)]
+        tested = sorted({bisect_left(totals, number) for number in thresholds()})
+        places += tested * max(MOST_OUTCOMES // max(len(tested), 1), 1)
+    return [highest, lowest, *((totals[at],) for at in places if 0 < at < len(totals) - 1)]

@@ -24,9 +24,9 @@ from gbdsl.dice.die import MOST_DICE
 from gbdsl.intervals import Interval
 
 # Memory for each state, in words: of its key, of the draws that led to it, and of cells.
-ROOM_A_STATE = 16
+ROOM_A_STATE = 48
 # What a memory of 4 GB can hold.
-MOST_STATES = 8_000_000
+MOST_STATES = 2_000_000
 # How many of a number's highest bits make it novel.
 BROAD_PRECISION = 2
 GUIDED_PRECISION = 5
@@ -96,8 +96,9 @@ class WitnessSearch:
             ranks=blocks,
             outcome_results=0,
         )
-        machine.view("is_stage")[[each.number for each in plan.flat.stages.values()]] = 1
-        order = reverse_postorder(lambda block: plan.kept[block].targets)
+        stages = {each.number for each in plan.flat.stages.values()}
+        machine.view("is_stage")[list(stages)] = 1
+        order = reverse_postorder(lambda block: plan.kept[block].targets, stages)
         machine.view("ranks")[order] = range(len(order))
         machine.call("node_here", 0)
         self.follow(None)
@@ -134,7 +135,6 @@ class WitnessSearch:
         """Search on for this long, or until a state is at distance 0 at the target block."""
         machine = self.machine
         machine["target"] = -1
-        machine["work"] = 0
         self._seeds = machine.call("seed", self._seeds)
 
         most_work = machine["work"] + work
@@ -142,11 +142,6 @@ class WitnessSearch:
             self._add_outcomes()
         self._collect()
         return self._state(machine["target"])
-
-    @property
-    def work_done(self) -> int:
-        """By the last run."""
-        return int(self.machine["work"])
 
     def nearest(self) -> State | None:
         """Of the states at a stage's entry, the one that the guide puts nearest."""
