@@ -136,7 +136,7 @@ def melee(players: int) -> Callable[[int, int], str]:
 
 
 def _faulty(shape: str) -> Callable[[int, int], str]:
-    return lambda seed, size: faulty_book(seed, shape, size, max(size // 13, 4)).text
+    return lambda seed, size: faulty_book(seed, shape, size, max(size // 13, 4))
 
 
 CORPUS: dict[str, Callable[[int, int], str]] = {
@@ -163,3 +163,9 @@ def many_items(rooms: int) -> str:
         lines += [f"item i{at}", f"stage room_{at}:", f"  chance 50%: gain i{at}"]
         lines += [f'  if has i{at // 2}: say "It rattles."', f"  -> room_{at + 1}"]
     return _book(lines, [f"stage room_{rooms}: win out"])
+
+
+def planted_in(text: str) -> set[tuple[int, str]]:
+    """Each fault as its line's number and its code."""
+    lines = enumerate(text.splitlines(), 1)
+    return {(at, line.partition("# expect: ")[2]) for at, line in lines if "# expect: " in line}

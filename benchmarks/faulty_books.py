@@ -5,29 +5,13 @@ reader has, each item may be taken or left, and with the best dice no one is eve
 """
 
 import random
-from typing import NamedTuple
 
 # How far back some options lead: not at all, a few sections, or anywhere.
 SHAPES = {"onward": 0, "winding": 12, "open": 400}
 
 
-class Book(NamedTuple):
-    text: str
-    # Each is a line's number and a code.
-    faults: set[tuple[int, str]]
-    # The stages and options that lint is asked about.
-    questions: int
-
-
-def faulty_book(seed: int, shape: str, sections: int = 400, items: int = 30) -> Book:
-    lines = _Writer(random.Random(seed), SHAPES[shape], sections, items).lines()
-    faults = {
-        (number, line.partition("# expect: ")[2])
-        for number, line in enumerate(lines, 1)
-        if "# expect: " in line
-    }
-    questions = sum(line.lstrip().startswith(("stage ", '"')) for line in lines)
-    return Book("\n".join(lines) + "\n", faults, questions)
+def faulty_book(seed: int, shape: str, sections: int = 400, items: int = 30) -> str:
+    return "\n".join(_Writer(random.Random(seed), SHAPES[shape], sections, items).lines()) + "\n"
 
 
 class _Writer:

@@ -16,10 +16,13 @@ def random_games(players=(1, 2, 3), faults=False):
     return st.integers(0, 2**32).map(lambda seed: random_game(seed, players, faults))
 
 
-def random_game(seed, players=(1, 2, 3), faults=False):
-    """Without `faults`, play reaches no play error, though it may go on for ever."""
+def random_game(seed, players=(1, 2, 3), faults=False, extras=False):
+    """Without `faults`, play reaches no play error, though it may go on for ever.
+
+    With `extras` there are standing rules, questions, visits, decks, timers and secret picks too.
+    """
     rng = random.Random(seed)
-    return Writer(rng, rng.choice(players), faults).game()
+    return (WriterOfExtras if extras else Writer)(rng, rng.choice(players), faults).game()
 
 
 def indented(lines):
@@ -244,3 +247,56 @@ class Writer:
         if self.rng.random() < 0.2:
             return [self.pick(["knock out p2", "bring back p2", "leader = you"])]
         return [self.pick(["each player:", "as leader:"]), *self.block(1)]
+
+
+class WriterOfExtras(Writer):
+    def statement(self, depth):
+        if depth == 0 or self.rng.random() < 0.5:
+            return super().statement(depth)
+        forms = [self.standing_rule, self.anytime, self.question, self.riddle, self.several]
+        forms += [self.deck, self.for_a_block, self.visit]
+        if self.players > 1:
+            forms += [self.timed, self.secret]
+        return self.pick(forms)(depth)
+
+    def standing_rule(self, depth):
+        self.declare("when", f"when gold == 2: {self.pick([self.leave(), 'gold -= 1'])}")
+        return ["gold += 1"]
+
+    def anytime(self, depth):
+        self.declare("pocket", 'anytime pocket "Pocket":', '  "Spend" if gold > 0: gold -= 1')
+        return self.choose(depth)
+
+    def question(self, depth):
+        name = self.new_name()
+        return [f'let {name} = ask "How many?" in {int(self.faults)}..gold', f"gold -= {name}"]
+
+    def riddle(self, depth):
+        rows = ['"echo":', *self.block(depth), f"else: {self.simple()}"]
+        return ['ask "What answers?":', *indented(rows)]
+
+    def several(self, depth):
+        options = [f'"One": {self.simple()}', f'"Two" if gold > 0: {self.simple()}', '"Three"']
+        return ["choose 2:", *indented(options)]
+
+    def deck(self, depth):
+        cards = ['  2 cards "Rain.": gold -= 1', '  1 card "Sun.": gold += 1']
+        return [f"draw from {self.declare('omens', 'deck omens:', *cards)}"]
+
+    def for_a_block(self, depth):
+        return ["with gold += 1:", *self.block(depth)]
+
+    def visit(self, depth):
+        """A rule may not visit, so the checks turn some of these games down."""
+        back = self.pick(["go back", "if gold > 0: go back"])
+        lines = ["stage inn:", *indented([self.simple(), back])]
+        self.declare("inn", *lines, *indented([self.leave()] * (back != "go back")))
+        self.declare("start", "start a")
+        return ["visit inn"]
+
+    def timed(self, depth):
+        return [f"{self.flag()} = true for 2 turns"]
+
+    def secret(self, depth):
+        options = [f'"High": {self.simple()}', f'"Low" if gold > 0: {self.simple()}']
+        return ["choose secretly:", *indented(options)]

@@ -1,12 +1,14 @@
 """Each verdict on a small random game, against all the states of the real player."""
 
+from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 from unittest.mock import patch
 
+import pytest
 from brute_force import TooBig, all_states, closed_loops, evenly
 from helpers import checked
-from hypothesis import assume, given, settings
-from random_games import random_games
+from random_games import random_game
 
 from gbdsl.analysis.ir.blocks import Fault
 from gbdsl.analysis.search.goals import Verdict
@@ -33,6 +35,9 @@ def telltale_statement(it):
             return replace(it, rows=tuple(rows))
         case core.Choose():
             return replace(it, offers=tuple(replace(o, label=sign("option", o)) for o in it.offers))
+        case core.ChooseSecretly(picks):
+            picks = tuple(replace(p, choose=telltale_statement(p.choose)) for p in picks)
+            return replace(it, picks=picks)
     return it
 
 
@@ -68,11 +73,12 @@ def truth_about(program):
 
 
 def check_game(model):
-    """With the states listed, and by slices alone. Gives how many questions were left open."""
+    """With the states listed, and without. Counts the questions, and those left open."""
     program = lower(model)
     happens, trapped = truth_about(program)
-    cases = [Case(model, program, Replay(), MAX_STATES, None, sliced) for sliced in (True, False)]
-    return sum(check_verdicts(case, happens, trapped) for case in cases)
+    cases = [Case(model, program, Replay(), MAX_STATES, None, lists) for lists in (True, False)]
+    cases[0].inquiry.list_states()
+    return sum((check_verdicts(case, happens, trapped) for case in cases), Counter())
 
 
 def check_verdicts(case, happens, trapped):
@@ -106,16 +112,16 @@ def check_verdicts(case, happens, trapped):
     told = {stage for trap in traps for stage in trap.stages}
     assert all(replayer.into_trap(trap) for trap in traps)
     assert told <= trapped <= told.union(*doubts)
-    return len(doubts) + list(verdicts.values()).count(Verdict.UNDECIDED)
+    undecided = len(doubts) + list(verdicts.values()).count(Verdict.UNDECIDED)
+    return Counter(questions=len(verdicts) + 1, undecided=undecided)
 
 
-@settings(max_examples=40, deadline=None)
-@given(text=random_games(faults=True))
-def test_every_verdict_is_true_and_every_witness_replays(text):
-    model = checked(text)
-    assume(model.sound)
-    try:
-        undecided = check_game(model)
-    except TooBig:
-        assume(False)
-    assert undecided == 0
+@pytest.mark.parametrize("extras", [False, True])
+def test_every_verdict_is_true_and_every_witness_replays(extras):
+    tally = Counter()
+    for seed in range(16):
+        model = checked(random_game(seed, faults=True, extras=extras))
+        with suppress(TooBig):
+            tally += check_game(model) if model.sound else Counter()
+    assert tally["questions"] > 100
+    assert tally["undecided"] == 0

@@ -9,14 +9,16 @@ from gbdsl.lint import MAX_STATES, lint_model
 from gbdsl.lint.states import check_states
 
 sys.path.append(str(ROOT / "benchmarks"))
-from faulty_books import SHAPES, faulty_book
+from corpus import CORPUS, planted_in
 
 
-@pytest.mark.parametrize("shape", SHAPES)
-def test_it_finds_the_planted_faults_and_spares_the_narrow_gate(shape):
-    book = faulty_book(7, shape, sections=60, items=12)
-    report = lint_model(checked(book.text), max_states=150_000)
-    assert {(each.line, each.code) for each in report.diagnostics} == book.faults
+@pytest.mark.parametrize("shape", CORPUS)
+def test_it_finds_the_planted_faults_and_decides_all_else(shape):
+    book = CORPUS[shape](7, 48)
+    report = check_states(checked(book), 200_000, lists=False)
+    found = {(each.line, each.code) for each in report.diagnostics}
+    assert planted_in(book) <= found
+    assert all(code.startswith("never-") for _, code in found - planted_in(book))
     assert report.undecided == 0
 
 

@@ -1,10 +1,9 @@
-"""Bounds and slices on numbers that range too far for brute force, against the listed states."""
+"""Search and proof on numbers that range too far for brute force, against the listed states."""
 
 import random
+from collections import Counter
 
 from helpers import checked
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from gbdsl.analysis.prove.inquiry import Inquiry
 from gbdsl.analysis.search.goals import Verdict
@@ -58,22 +57,25 @@ def counting_game(seed):
 def check_counting_game(seed):
     program = lower(checked(counting_game(seed)))
     game = program, settings_for(program), program.start
-    listed, sliced = Inquiry(*game, 50_000), Inquiry(*game, 50_000, lists=False)
+    listed, unlisted = Inquiry(*game, 50_000), Inquiry(*game, 50_000, lists=False)
     questions = [subject.question for subject in Survey(program).subjects.values()]
-    sliced.ask(questions)
+    listed.list_states()
+    unlisted.ask(questions)
 
     for question in questions:
-        verdicts = {listed.verdict(question), sliced.verdict(question)}
+        verdicts = {listed.verdict(question), unlisted.verdict(question)}
         assert verdicts != {Verdict.PROVED, Verdict.SHOWN}
 
-    traps, doubts = sliced.traps()
+    traps, doubts = unlisted.traps()
     told = {stage for trap in traps for stage in trap.stages}
     if listed.is_complete:
         trapped = {stage for trap in listed.traps()[0] for stage in trap.stages}
         assert told <= trapped <= told.union(*doubts)
 
+    left = [each for each in questions if unlisted.verdict(each) is Verdict.UNDECIDED]
+    return Counter(questions=len(questions) + 1, undecided=len(left) + bool(doubts))
 
-@settings(max_examples=20, deadline=None)
-@given(st.integers(0, 2**32))
-def test_slices_never_contradict_the_listed_states(seed):
-    check_counting_game(seed)
+
+def test_most_questions_are_decided_and_none_against_the_listed_states():
+    tally = sum(map(check_counting_game, range(14)), Counter())
+    assert tally["undecided"] <= 0.05 * tally["questions"]
