@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import TypeVar
 
+from gbdsl.check.constants import constant
 from gbdsl.check.model import Builtin, Kind, Model
 from gbdsl.check.results import Results
 from gbdsl.check.support import Supports
@@ -22,6 +23,7 @@ def warn_of_oversights(model: Model, supports: Supports) -> None:
         _missing_properties(model)
     if Builtin.FULL in model.uses:
         _idle_maximums(model)
+    _overloaded_starts(model, supports)
     for when in model.whens:
         _out_of_bounds(model, supports, when)
     for anytime in model.anytimes:
@@ -115,6 +117,33 @@ def _idle_maximums(model: Model) -> None:
             message = f"This changes nothing: `{name}` can still go up to `{bar.high.span.text}`."
             hint = f"For a maximum that moves, declare the bar with `in {low}..full({name})`."
             _warn(model, "no-effect", call.span, message, hint)
+
+
+def _overloaded_starts(model: Model, supports: Supports) -> None:
+    """A limit is looked at only when something is gained, so play would begin beyond it."""
+    for group in model.declared(decl.Group):
+        if group.limit:
+            members = [each for each in model.members_of(group) if isinstance(each, decl.Stat)]
+            pieces = sum(_fewest_at_start(supports, each) for each in members)
+            _check_load(model, group.limit, pieces, f"things from `{group.name.written}`")
+    if "carry" in model.setup:
+        items = [each for each in model.things if each.word == "item" and not each.shared]
+        kinds = sum(_fewest_at_start(supports, each) > 0 for each in items)
+        _check_load(model, model.setup["carry"].values[0], kinds, "kinds of item")
+
+
+def _fewest_at_start(supports: Supports, thing: decl.Stat) -> int:
+    if not thing.starts:
+        return 0
+    start = thing.starts[0]
+    return int(start.value) if isinstance(start, nodes.Truth) else max(0, supports.of(start).low)
+
+
+def _check_load(model: Model, limit: nodes.Expr, load: int, what: str) -> None:
+    most = constant(model, limit)
+    if most is not None and load > max(most, 0):
+        message = f"The limit on {what} is {most}, but play starts with {load}."
+        _warn(model, "overloaded", limit.span, message, "Raise the limit, or start with less.")
 
 
 def _out_of_bounds(model: Model, supports: Supports, when: decl.When) -> None:
