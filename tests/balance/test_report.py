@@ -96,7 +96,11 @@ def test_words_and_turns_are_counted(fork):
 def test_the_page_and_the_json_use_the_same_names(fork):
     page = page_writer(model_of(FORK))(fork)
 
-    named = {name for name, part in fork.as_json().items() if "answer" in part}
+    named = {
+        name
+        for name, part in fork.as_json().items()
+        if isinstance(part, dict) and part.get("method")
+    }
     assert set(re.findall(r'<section id="(\w+)"', page)) == named
     assert "Never reached with random play: “dream”" in page
     json.dumps(fork.as_json(), allow_nan=False)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gbdsl.analysis.execute.kernels.random_walk import POOL_SIZE
+from gbdsl.analysis.execute.kernels.random_walk import POOL_SIZE, STRIDE
 from gbdsl.analysis.execute.wasm.machine import Machine
 from gbdsl.analysis.ir.blocks import Fault
 from gbdsl.analysis.ir.plan import Plan
@@ -19,7 +19,7 @@ STEPS_A_BURST = 100_000
 # The walk is given up when, at its present rate, it would need more steps than this.
 STEPS_PER_STATE = 3
 FEWEST_ROWS = 8
-SAMPLED_STATES = 1_000
+SAMPLED_STATES = 500
 
 
 class Factor(NamedTuple):
@@ -42,6 +42,7 @@ def has_more_states(
     rows_a_block = machine["rows_a_block"] = max(POOL_SIZE // halts, FEWEST_ROWS)
     machine.allocate(
         bits=size // 8,
+        stride_bits=STRIDE,
         block_rows=rows_a_block * len(plan.flat.blocks),
         row_yields=POOL_SIZE + 1,
         pool_blocks=POOL_SIZE,

@@ -160,6 +160,7 @@ def first_mover_card(findings: Findings) -> Card:
         card.method, card.answer = "", "Nobody moves first: every choice is made in secret."
         return card
 
+    others = "second mover" if len(findings.subject.sides) == 2 else "each other side"
     groups, sentences = {}, []
     for play in findings.plays:
         first, other, margin = _first_mover(play)
@@ -172,17 +173,19 @@ def first_mover_card(findings: Findings) -> Card:
         }
         groups[f"with {play.policy} play"] = [
             Bar("first mover wins", first, percent(first)),
-            Bar("each other side wins", other, percent(other), "orange"),
+            Bar(f"{others} wins", other, percent(other), "orange"),
         ]
-        worth = "makes no clear difference"
+        worth = "about as often"
         if abs(edge) > max(margin, EVEN):
-            worth = f"{'gains' if edge > 0 else 'costs'} {points(abs(edge))[1:]} points"
+            worth = f"{points(abs(edge))[1:]} points {'more' if edge > 0 else 'less'} often"
         sentences.append(f"{worth} with {play.policy} play")
-    card.answer = f"Moving first {', and '.join(sentences)}."
+    card.answer = f"The first mover wins {', and '.join(sentences)}."
     card.bars = groups
     card.notes.append(
         "The first mover is whoever makes the first choice that is not secret, or else p1. "
-        "The edge is their chance to win less that of each other side."
+        "The edge is their chance to win "
+        "less that of each other side. If one seat always moves first, "
+        "the edge takes in whatever else sets that seat apart."
     )
     return card
 

@@ -15,10 +15,9 @@ from gbdsl.analysis.execute.kernels.states import (
     unpack,
 )
 
-# The walk goes on from somewhere else after this many states in a row that were not new.
-PATIENCE = 8
-# One new state in this many is kept in the pool, to go on from.
-POOL_EVERY = 8
+# The bits of this many steps are looked up together, so that the waits for memory overlap.
+# If hardly any is new, the walk goes on from somewhere else.
+STRIDE = 8
 POOL_SIZE = 4096
 # The yield of starting from the explorer's nodes is kept after those of the rows.
 FROM_NODES = POOL_SIZE
@@ -31,6 +30,7 @@ bits = Bytes()
 bit_mask = 0
 bits_set = 0
 slot_factors = Int64s()
+stride_bits = Int64s()
 
 pool_blocks = Int32s()
 # A row of `pool_width` for each state.
@@ -64,15 +64,22 @@ def walk_below(count: int) -> int:
 
 
 @inline
-def is_new(block: int) -> bool:
+def bit_of(block: int) -> int:
     mixed = block
     for index in range(live_from[block], live_to[block]):
         mixed += slots[live_slots[index]] * slot_factors[index]
-    mixed = (mixed ^ (mixed >> 32)) * MIXER
-    bit = (mixed >> 32) & bit_mask
-    before = bits[bit >> 3]
-    bits[bit >> 3] = before | 1 << (bit & 7)
-    return (before >> (bit & 7)) & 1 == 0
+    return ((mixed ^ (mixed >> 32)) * MIXER >> 32) & bit_mask
+
+
+def set_bits(count: int) -> int:
+    """Gives how many of them were new."""
+    new = 0
+    for index in range(count):
+        bit = stride_bits[index]
+        before = bits[bit >> 3]
+        bits[bit >> 3] = before | 1 << (bit & 7)
+        new += 1 - ((before >> (bit & 7)) & 1)
+    return new
 
 
 def keep_in_pool(block: int) -> None:
@@ -114,24 +121,26 @@ def take_from_pool(row: int) -> int:
 def walk(steps: int) -> int:
     """Gives how many steps it took. It stops early at a fault, or for a roll's outcomes."""
     global bits_set, met_fault
-    block = first_final
-    stale = 0
+    taken = 0
+    block = start_again()
     before = bits_set
-    for step in range(steps):
-        while block >= first_final or stale >= PATIENCE:
+    while taken < steps:
+        count = 0
+        while count < STRIDE and block < first_final:
+            block = random_path(block, walk_bits())
+            met_fault = is_fault[block]
+            if wanted_outcomes >= 0 or met_fault == 1:
+                return taken
+            stride_bits[count] = bit_of(block)
+            count += 1
+        taken += max(count, 1)
+
+        new = set_bits(count)
+        bits_set += new
+        if new > 0 and block < first_final:
+            keep_in_pool(block)
+        if new <= 1 or block >= first_final:
             row_yields[last_row] = (3 * row_yields[last_row] >> 2) + min(bits_set - before, 64)
             before = bits_set
             block = start_again()
-            stale = 0
-        block = random_path(block, walk_bits())
-        met_fault = is_fault[block]
-        if wanted_outcomes >= 0 or met_fault == 1:
-            return step
-
-        stale += 1
-        if is_new(block):
-            stale = 0
-            bits_set += 1
-            if bits_set & (POOL_EVERY - 1) == 0 and block < first_final:
-                keep_in_pool(block)
-    return steps
+    return taken
