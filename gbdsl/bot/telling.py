@@ -101,7 +101,7 @@ def prompt(game: Game, seat: str, in_full: bool = False) -> tuple[list[str], lis
 def _offer(group: list[Choice], position: int, in_full: bool) -> str:
     first, last = group[0], group[-1]
     if len(group) > 1 and first.command:
-        return f"{first.command}–{last.number}"
+        return f"{first.command}..{last.number}" + (f" ({first.label}…)" if in_full else "")
     if len(group) > 1:
         return f"!{position} {first.label} to !{position + len(group) - 1} {last.label}"
     if first.command and not in_full:

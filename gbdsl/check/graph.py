@@ -42,7 +42,8 @@ def check_graph(model: Model, supports: Supports, rules: list[decl.Rule]) -> Non
                 stages[twin.name.key].jumps.setdefault(other, WITH_OTHER_OPTIONS)
 
     ways = {key: _ways_out(flow) for key, flow in stages.items()}
-    is_sound = _is_plainly_sound(model.start, stages, ways)
+    has_faults = any(flow.faults for flow in flows.values())
+    is_sound = not has_faults and _is_plainly_sound(model.start, stages, ways)
     reached = dict.fromkeys(stages, SURELY) if is_sound else _grade(ways, model.start)
 
     entered = {id(model.stages[key]): reach for key, reach in reached.items()}
@@ -73,13 +74,13 @@ def _ways_out(flow: Flow) -> dict[str, Reach]:
 
 
 def _is_plainly_sound(start: str, stages: dict[str, Flow], ways: WaysOut) -> bool:
-    """Whether every stage is surely reached and leads to an exit, so that there is nothing to find.
+    """Whether every stage is reached and leads to an exit, so that there is nothing to find.
 
     Importing networkx would take a quarter of such a book's time to compile.
     """
-    if any(flow.visits for flow in stages.values()):
+    if any(flow.visits or flow.runs_off >= MAYBE for flow in stages.values()):
         return False
-    onward = {key: [to for to, at in out.items() if at is SURELY] for key, out in ways.items()}
+    onward = {key: [to for to, at in out.items() if at >= MAYBE] for key, out in ways.items()}
     backward: dict[str, list[str]] = {key: [] for key in ways}
     for key, targets in onward.items():
         for target in targets:

@@ -272,7 +272,7 @@ def test_numbers_and_riddles_in_a_private_solo_game(written):
     assert "3" in chat("Ada", "!1", channel="")
     riddle = chat("Ada", "!7", channel="")
     assert "You stake 7." in riddle and "candle" not in riddle + chat("Ada", "!moves", channel="")
-    assert "!bid 1–5" in chat("Ada", "!answer Candle!", channel="")
+    assert "!bid 1..5" in chat("Ada", "!answer Candle!", channel="")
     assert chat("Ada", "!bid 4", channel="").endswith("You bid 4.\nAda wins.")
 
 
