@@ -8,10 +8,9 @@ from gbdsl.check import load
 from gbdsl.cli.common import budget_option, outside_option, progress, set_option
 from gbdsl.cli.destination import deliver, names_a_file, output_option
 from gbdsl.diagnostics import Diagnostic
+from gbdsl.lint import MAX_STATES, lint_model
 from gbdsl.maps import FORMS, stage_map
 
-# Less than for `gbdsl lint`: an author draws a map often, and wants it soon.
-MAX_STATES = 100_000
 SUFFIXES = {"svg": ".svg", "dot": ".dot", "mermaid": ".mmd"}
 FORM_OF_SUFFIX = {".svg": "svg", ".dot": "dot", ".gv": "dot", ".mmd": "mermaid"}
 
@@ -50,8 +49,6 @@ def command(
     with progress("map") as tell:
         found: list[Diagnostic] | None = None
         if model.sound and not quick:
-            from gbdsl.lint import lint_model
-
             found = list(lint_model(model, max_states=max_states, progress=tell).diagnostics)
         tell("drawing")
         drawn = stage_map(model, form, diagnostics=found)

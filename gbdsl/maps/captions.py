@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Sequence
 
-from gbdsl.maps.exits import LONGEST_ROUTE, Route, Step
+from gbdsl.maps.exits import LONGEST_ROUTE, OTHERWISE, Route, Step
 
 WIDEST_LINE = 24
 LONGEST_STEP = 64
@@ -13,6 +13,9 @@ MOST_WAYS = 3
 def caption(routes: Sequence[Route]) -> list[str]:
     """Lines that name each way along one arrow."""
     ways = list(dict.fromkeys(filter(None, map(_worth_saying, routes))))
+    if (OTHERWISE,) in ways:
+        # Whether those conditions hold or not, play comes this way.
+        ways = [way for way in ways if any(step.kind != "condition" for step in way)]
     for place in range(LONGEST_ROUTE):
         ways = _rolls_merged(ways, place)
     ways = list(dict.fromkeys((*way[:-1], last) for way in ways for last in _apart(way[-1])))

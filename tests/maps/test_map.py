@@ -53,6 +53,7 @@ def drawn(picture, kind):
         ('stage s:\n choose:\n  "Up" -> a\n  "Down": n = 1\n -> b', "Up", "Down"),
         ('stage s:\n choose:\n  "Up" -> a\n  "On" -> a\n  "No" -> b', "Up or On", "No"),
         ("stage s:\n if n > 1 -> a\n -> b", "if n > 1", "otherwise"),
+        ("stage s:\n if n > 5 -> b\n if n > 1 -> a\n -> b", "if n > 1", "otherwise"),
         ("stage s:\n chance 1 in 6:\n  -> a\n else:\n  -> b", "chance 1 in 6", "otherwise"),
         (
             'stage s:\n choose:\n  "Leap":\n   roll d4:\n    1 -> a\n    2-4 -> b',
