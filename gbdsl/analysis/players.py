@@ -11,8 +11,8 @@ from gbdsl.diagnostics.phrases import counted
 from gbdsl.program import core
 from gbdsl.runtime.values import SettingError, Settings
 
-# Up to this many states, solving a game takes far less time than learning it, and is exact.
-SMALL_GAME = 300_000
+# By the number of sides. Up to this many states, solving a game is quicker than learning it.
+SMALL_GAMES = {1: 1_000_000, 2: 300_000}
 
 
 def players_for(
@@ -52,7 +52,8 @@ def players_for(
 def _solved_if_small(
     program: core.Program, settings: Settings, start: str, progress: Progress | None
 ) -> Solution | None:
+    budget = SMALL_GAMES.get(len(set(teams_of(program, settings).values())))
     try:
-        return Solution(program, settings, start, "best", SMALL_GAME, progress)
+        return Solution(program, settings, start, "best", budget, progress) if budget else None
     except GameError:
         return None

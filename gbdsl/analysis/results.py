@@ -173,28 +173,3 @@ class Sample(Outcomes):
             "learned": self.learned,
             "reads_hidden": list(self.reads_hidden),
         }
-
-
-@dataclass(frozen=True)
-class OptionWorth:
-    """One option of a `choose`. Means are over the times that it is on offer."""
-
-    label: str
-    place: Place
-    # Mean times a game.
-    offered: float
-    picked: float
-    # The chooser's chance to win after picking it.
-    win_chance: float
-
-
-@dataclass(frozen=True)
-class ChoiceWorth:
-    """One `choose` that play meets."""
-
-    place: Place
-    # Mean times a game, leaving out play that is caught in a loop for ever.
-    met: float
-    # The mean gap in the chance to win between the best and the worst option on offer.
-    stake: float
-    options: tuple[OptionWorth, ...]

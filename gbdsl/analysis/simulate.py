@@ -64,15 +64,17 @@ def simulate(
         raise refusals.play_error(program, fault, value, tally.playthrough(number))
 
     endings, wins = add_up(program, teams, tally.ending_counts())
-    totals = [total for total in tally.visits.values() if total is not None]
+    # To come back from a visit is no new entry.
+    visits = {name: n for name, n in tally.visits.items() if not program.stages[name].resumes}
+    totals = [total for total in visits.values() if total is not None]
     return Sample(
         policy=",".join(policies_in(policy)),
         endings={name: count / games for name, count in endings.items()},
         wins={seat: count / games for seat, count in wins.items()},
-        visits={name: None if n is None else n / games for name, n in tally.visits.items()},
-        mean_stages=sum(totals) / games if len(totals) == len(tally.visits) else None,
+        visits={name: None if n is None else n / games for name, n in visits.items()},
+        mean_stages=sum(totals) / games if len(totals) == len(visits) else None,
         mean_choices=None if tally.choices is None else tally.choices / games,
-        unseen_stages=tuple(name for name in program.stages if name not in tally.reached),
+        unseen_stages=tuple(name for name in visits if name not in tally.reached),
         games=games,
         seed=seed,
         cut_off=tally.cut_off / games,

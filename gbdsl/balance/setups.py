@@ -7,7 +7,7 @@ from gbdsl.balance.fixed_picks import chooser_named, is_pick, statements_of, wit
 from gbdsl.diagnostics import Diagnostic, warning
 from gbdsl.diagnostics.phrases import listed
 from gbdsl.program import core, evaluate, settings_for, start_stage
-from gbdsl.program.frames import variables_read
+from gbdsl.program.effects import read_by
 from gbdsl.runtime.values import Settings, fold
 
 Given = Mapping[str, object]
@@ -120,5 +120,5 @@ def _stat_set(statement: core.Statement) -> str:
 def _stats_read(statement: core.Statement) -> set[str]:
     if isinstance(statement, core.Say):
         return set()
-    read = variables_read(statement.value if isinstance(statement, core.Assign) else statement)
-    return {variable.name for variable in read if variable.scope != "local"}
+    variables = (each for each in read_by(statement) if isinstance(each, core.Variable))
+    return {variable.name for variable in variables if variable.scope != "local"}

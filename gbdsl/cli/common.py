@@ -82,16 +82,6 @@ seat_policy_option = click.option(
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
 
-def policy_option(meaning: str) -> Callable[[Command], Command]:
-    return click.option(
-        "--policy",
-        type=click.Choice(["random", "best"]),
-        default="random",
-        show_default=True,
-        help=meaning,
-    )
-
-
 def budget_option(default: int, meaning: str) -> Callable[[Command], Command]:
     return click.option(
         "--max-states",

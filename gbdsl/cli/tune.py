@@ -51,7 +51,7 @@ def command(
     """Find the values of one or two settings that come nearest to a target.
 
     \b
-    gbdsl tune ring_fight --vary p2_hp=80..130 --for "p1 wins 50%" --start turn
+    gbdsl tune duel.gb --vary p2.health=80..130 --for "p1 wins 50%"
     gbdsl tune pig --vary goal=10..100 --for "30 stages"
     """
     if not vary:

@@ -1,7 +1,7 @@
 """The strong computer player: it plays by a policy that gbdsl has learned for the game.
 
-Each of a choice's tables reads a few values, which pick one of its rows. The weights in those rows
-add up to a score for each option, which is the log-odds of winning after it.
+Each of a choice's tables reads a few values, and has a row of weights for each combination of
+their knots. The weights add up to a score for each option: the log-odds of winning after it.
 """
 
 import json
@@ -15,14 +15,15 @@ from weakref import WeakKeyDictionary
 from gbdsl.runtime.game import Game
 from gbdsl.runtime.play import Play
 
-WEIGHT_UNIT = 1 / 256
+WEIGHT_UNIT = 1 / 1024
 # Numbers on offer are ranked from the lowest to the highest in this many steps.
 RANKS = 16
 # In secret, an option that scores this much less is picked e times less often.
-SECRET_TEMPERATURE = 0.06
-# To get out of loops, picking an option again in a situation that looks the same has a cost. It
-# rises steeply to about 1 and then slowly, so that what is clearly best is still tried many times.
-REPEAT_COST = 1 / 512
+SECRET_TEMPERATURE = 0.1
+# To get out of loops, an option that was picked before in a situation that looks the same has some
+# of its chance taken off. That rises steeply to a quarter and then slowly, so that what is clearly
+# best is still tried many times.
+REPEAT_COST = 1 / 2048
 STEEP_REPEATS = 512
 FINEST_ROLL = 1_000_000
 
@@ -54,7 +55,7 @@ class StrongPlayer:
         if policy is None:
             return None
         scores = _option_scores(policy, _input_values(policy, play, seat), _on_offer(play, seat))
-        return [(1 + math.tanh(score / 2)) / 2 for score in scores]
+        return [_chance_of(score) for score in scores]
 
     def pick(self, play: Play, seat: int, roll: ComputerDice) -> int | None:
         offered = _on_offer(play, seat)
@@ -74,7 +75,7 @@ class StrongPlayer:
         situation = id(policy), tuple(_all_places(policy, values))
         repeats = self._repeats.setdefault(play, Counter())
         leanings = [
-            score - _repeat_cost(repeats[situation, option])
+            _chance_of(score) - _repeat_cost(repeats[situation, option])
             for option, score in zip(offered, scores, strict=True)
         ]
         best = leanings.index(max(leanings))
@@ -117,6 +118,10 @@ def pick_by_weight(weights: Sequence[float], roll: ComputerDice) -> int:
     return len(weights) - 1
 
 
+def _chance_of(score: float) -> float:
+    return (1 + math.tanh(score / 2)) / 2
+
+
 def _repeat_cost(times: int) -> float:
     return REPEAT_COST * min(times * times, STEEP_REPEATS + times)
 
@@ -139,18 +144,38 @@ def _input_values(policy: Any, play: Play, seat: int) -> list[int]:
 
 
 def _all_places(policy: Any, values: list[int]) -> list[int]:
-    return [bisect_right(cuts, values[each]) for axes, _ in policy["tables"] for each, cuts in axes]
+    return [_place(knots, values[each]) for axes, _ in policy["tables"] for each, knots in axes]
+
+
+def _place(knots: list[int], value: int) -> int:
+    return max(bisect_right(knots, value) - 1, 0)
+
+
+def _row_shares(axes: Any, values: list[int]) -> list[tuple[int, float]]:
+    """Between knots, these are the corners of the simplex that the values lie in."""
+    row, stride, between = 0, 1, []
+    for each, knots in reversed(axes):
+        place = _place(knots, values[each])
+        row += stride * place
+        if knots[0] < values[each] < knots[-1]:
+            part = (values[each] - knots[place]) / (knots[place + 1] - knots[place])
+            between.append((part, stride))
+        stride *= len(knots)
+
+    shares, left = [], 1.0
+    for part, stride in sorted(between, reverse=True):
+        shares.append((row, left - part))
+        row, left = row + stride, part
+    return [*shares, (row, left)]
 
 
 def _option_scores(policy: Any, values: list[int], offered: list[int]) -> list[float]:
     width = policy["width"]
-    totals = [0] * width
+    totals = [0.0] * width
     for axes, weights in policy["tables"]:
-        row = 0
-        for each, cuts in axes:
-            row = row * (len(cuts) + 1) + bisect_right(cuts, values[each])
-        for column in range(width):
-            totals[column] += weights[row * width + column]
+        for row, share in _row_shares(axes, values):
+            for column in range(width):
+                totals[column] += share * weights[row * width + column]
 
     scores = {
         option: totals[0] + totals[policy["columns"][option]] + policy["biases"][option]

@@ -64,6 +64,7 @@ def load_sampler(code: Code, plan: Plan, seed: int, players: Players) -> Machine
     start_slots = list(slots_in(plan.kept[0].live))
     machine.put(
         start_slots=start_slots,
+        is_entry=[stage.resumes is None for stage in plan.program.stages.values()],
         first_finished=np.full(outcomes, game.NEVER),
     )
     machine["start_slot_count"] = len(start_slots)

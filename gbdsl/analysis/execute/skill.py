@@ -1,8 +1,9 @@
 """A learned policy, and how it is laid out for the `skilled` kernel.
 
-For each choice and seat it is an n-tuple network. Each table reads a few slots, and their values
-pick one of its rows. An option's score is its bias plus, in each of those rows, the weight that all
-options share and the weights in its own columns. The score is the log-odds of winning.
+For each choice and seat it is an n-tuple network. Each table reads a few slots, and has a row for
+each combination of their knots; between knots it interpolates. An option's score is its bias plus,
+from each table, the weight that all options share and the weights in its own columns. The score is
+the log-odds of winning.
 """
 
 from bisect import bisect_right
@@ -10,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from math import prod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,13 +27,13 @@ Weights = NDArray[np.float32]
 # In a long run of numbers, the first ones have a column each, and the rest share in such groups.
 NUMBERS_A_COLUMN = 32
 NO_ROW = -(2**30)
+SLOT_ARRAYS = ("levels", "input_values", "between_strides", "between_parts")
 
 
 class Axis(NamedTuple):
-    """The place on the axis is how many of the cuts the slot's value has reached."""
-
     slot: int
-    cuts: tuple[int, ...]
+    # Values of the slot, in order. One beyond either end counts as that end.
+    knots: tuple[int, ...]
 
 
 @dataclass
@@ -93,7 +94,7 @@ def choice_at(flat: Flat, block: int) -> Choose:
 
 
 def row_count(axes: Sequence[Axis]) -> int:
-    return prod(len(axis.cuts) + 1 for axis in axes)
+    return prod(len(axis.knots) for axis in axes)
 
 
 def all_weights(skill: Skill) -> list[Weights]:
@@ -126,9 +127,11 @@ def load_skill(machine: Machine, flat: Flat, skill: Skill) -> None:
         weights=np.concatenate([[], *(each.ravel() for each in all_weights(skill))], dtype="f4"),
     )
     most_options = max((len(policy.biases) for policy in skill), default=0)
+    most_rows = max((sum(len(t.axes) + 1 for t in policy.tables) for policy in skill), default=0)
     machine.allocate(
-        levels=len(flat.widths),
-        rows=max((len(policy.tables) for policy in skill), default=0) + 1,
+        **dict.fromkeys(SLOT_ARRAYS, len(flat.widths)),
+        rows=most_rows,
+        row_shares=most_rows,
         scores=most_options,
         leanings=most_options,
         rank_columns=most_options,
@@ -141,16 +144,19 @@ class _Layout:
         self.flat = flat
         self.policy_at = np.full(len(flat.blocks) * skilled.SEATS, -1)
         self.weight_count = 0
-        self.arrays: dict[str, list[int]] = {
+        self.arrays: dict[str, list[Any]] = {
             "policies": [],
             "option_columns": [],
             "input_slots": [],
-            "cuts_at": [0],
-            "input_cuts": [],
+            "knots_at": [0],
+            "input_knots": [],
             "table_bases": [],
             "axes_at": [0],
             "axis_inputs": [],
-            "offsets_at": [],
+            "axis_strides": [],
+            "axis_levels_at": [],
+            "level_knots": [],
+            "level_slopes": [],
             "level_offsets": [],
         }
 
@@ -180,17 +186,17 @@ class _Layout:
         arrays["policies"] += [record[field] for field in range(skilled.POLICY_FIELDS)]
 
     def _add_inputs(self, policy: ChoicePolicy) -> dict[int, tuple[int, list[int]]]:
-        """For each slot that is read: the number of its input, and all the cuts of its axes."""
-        cuts: dict[int, set[int]] = {slot: set() for slot in policy.slots}
+        """For each slot that is read: the number of its input, and all the knots of its axes."""
+        knots: dict[int, set[int]] = {slot: set() for slot in policy.slots}
         for table in policy.tables:
             for axis in table.axes:
-                cuts[axis.slot].update(axis.cuts)
+                knots[axis.slot].update(axis.knots)
 
-        inputs = {slot: (number, sorted(cuts[slot])) for number, slot in enumerate(cuts)}
+        inputs = {slot: (number, sorted(knots[slot])) for number, slot in enumerate(knots)}
         for slot, (_, in_order) in inputs.items():
             self.arrays["input_slots"].append(slot)
-            self.arrays["input_cuts"] += in_order
-            self.arrays["cuts_at"].append(len(self.arrays["input_cuts"]))
+            self.arrays["input_knots"] += in_order
+            self.arrays["knots_at"].append(len(self.arrays["input_knots"]))
         return inputs
 
     def _add_table(self, table: Table, inputs: dict[int, tuple[int, list[int]]]) -> None:
@@ -200,14 +206,20 @@ class _Layout:
 
         stride = table.weights.size
         for axis in table.axes:
-            number, all_cuts = inputs[axis.slot]
-            stride //= len(axis.cuts) + 1
-            places = [0, *(bisect_right(axis.cuts, cut) for cut in all_cuts)]
-            offsets = [stride * place for place in places]
-            if len(table.weights) == 2:
-                # The first row of a flag's table stays empty, which saves half the work.
-                offsets = [offset or NO_ROW for offset in offsets]
+            number, all_knots = inputs[axis.slot]
+            stride //= len(axis.knots)
             arrays["axis_inputs"].append(number)
-            arrays["offsets_at"].append(len(arrays["level_offsets"]))
-            arrays["level_offsets"] += offsets
+            arrays["axis_strides"].append(stride)
+            arrays["axis_levels_at"].append(len(arrays["level_offsets"]))
+            for knot in all_knots:
+                self._add_level(axis.knots, knot, stride, is_only_axis=len(table.axes) == 1)
         arrays["axes_at"].append(len(arrays["axis_inputs"]))
+
+    def _add_level(self, knots: Sequence[int], value: int, stride: int, is_only_axis: bool) -> None:
+        place = max(bisect_right(knots, value) - 1, 0)
+        gap = knots[place + 1] - knots[place] if place + 1 < len(knots) else 1
+        # The first row of a flag's table stays empty, which saves half the work in a book.
+        is_empty = is_only_axis and len(knots) == 2 and place == 0 and gap == 1
+        self.arrays["level_offsets"].append(NO_ROW if is_empty else stride * place)
+        self.arrays["level_knots"].append(knots[place])
+        self.arrays["level_slopes"].append(1 / gap if gap > 1 else 0.0)

@@ -41,7 +41,7 @@ def _policy_json(policy: ChoicePolicy, choice: Choose, inputs: dict[int, Input])
         "ranked": [columns.ranked.start, columns.ranked.stop],
         "biases": in_units(policy.biases),
         "tables": [
-            [[[slots.index(slot), cuts] for slot, cuts in table.axes], in_units(table.weights)]
+            [[[slots.index(slot), knots] for slot, knots in table.axes], in_units(table.weights)]
             for table in policy.tables
         ],
     }

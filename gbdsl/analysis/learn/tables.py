@@ -14,11 +14,11 @@ MOST_SINGLE_TABLES = 200
 # A table is worth having if training will come this often to each of its rows, on average.
 VISITS_A_ROW = 300
 VISITS_A_ROW_OF_THE_WHOLE = 20
-MOST_ROWS = 1500
+MOST_ROWS = 600
 MOST_WEIGHTS_OF_THE_WHOLE = 60_000
 FEWEST_SAMPLES = 30
 # How many slots each of the tables of a round reads, as far as there are visits for them.
-TUPLE_SIZES = (3, 2, 4, 3, 6, 2)
+TUPLE_SIZES = (3, 2, 5)
 VISITS_FOR_A_TABLE = 5_000
 
 
@@ -43,7 +43,7 @@ def add_single_tables(policy: ChoicePolicy, seen: Seen) -> None:
     known: dict[int, set[int]] = {}
     for table in policy.tables:
         if len(table.axes) == 1:
-            known.setdefault(table.axes[0].slot, set()).update(table.axes[0].cuts)
+            known.setdefault(table.axes[0].slot, set()).update(table.axes[0].knots)
 
     for slot, values in seen.ever.items():
         distinct = np.unique(values)
@@ -54,7 +54,7 @@ def add_single_tables(policy: ChoicePolicy, seen: Seen) -> None:
             if told_apart >= 0.7 * min(len(distinct), MOST_PLACES // 2):
                 continue
         places = int(np.clip(seen.visits / VISITS_A_ROW, 6, MOST_PLACES))
-        policy.tables.append(empty_table((Axis(slot, _cuts(distinct, places, 0.5)),), columns))
+        policy.tables.append(empty_table((Axis(slot, _knots(distinct, places, 0.0)),), columns))
 
 
 def add_tuple_tables(policy: ChoicePolicy, seen: Seen, luck: np.random.Generator) -> None:
@@ -65,7 +65,7 @@ def add_tuple_tables(policy: ChoicePolicy, seen: Seen, luck: np.random.Generator
         return
 
     whole = tuple(
-        Axis(slot, tuple(np.unique(values)[1:].tolist()))
+        Axis(slot, tuple(np.unique(values).tolist()))
         for slot, values in seen.ever.items()
         if np.ptp(values) > 0
     )
@@ -91,9 +91,8 @@ def _importance(policy: ChoicePolicy, varied: dict[int, Values]) -> NDArray[np.f
     spread = dict.fromkeys(varied, 0.0)
     for table in policy.tables:
         if len(table.axes) == 1 and table.axes[0].slot in varied:
-            slot, cuts = table.axes[0]
-            met = table.weights[np.searchsorted(cuts, varied[slot], "right")].astype(float)
-            spread[slot] += float(met.std(axis=0).sum())
+            slot, knots = table.axes[0]
+            spread[slot] += sum(np.interp(varied[slot], knots, it).std() for it in table.weights.T)
     importance: NDArray[np.float64] = np.array(list(spread.values())) ** 1.5
     return importance + 0.01 * float(importance.mean()) + 1e-9
 
@@ -104,17 +103,16 @@ def _axes(values: dict[int, Values], rows: float, luck: np.random.Generator) -> 
     in_order = sorted(values, key=lambda slot: len(np.unique(values[slot])))
     for done, slot in enumerate(in_order):
         places = int(np.clip(rows ** (1 / (len(values) - done)), 2, MOST_PLACES))
-        axes.append(Axis(slot, _cuts(values[slot], places, luck.random())))
-        rows /= len(axes[-1].cuts) + 1
+        axes.append(Axis(slot, _knots(values[slot], places, luck.random() - 0.5)))
+        rows /= len(axes[-1].knots)
     return tuple(sorted(axes))
 
 
-def _cuts(values: Values, places: int, shift: float) -> tuple[int, ...]:
-    """Closer together where values are common. `shift` staggers the cuts of different tables."""
+def _knots(values: Values, places: int, shift: float) -> tuple[int, ...]:
+    """Closer together where values are common. `shift` staggers the knots of different tables."""
     distinct, counts = np.unique(values, return_counts=True)
     if len(distinct) > places:
         shares = np.cumsum(np.sqrt(counts))
-        marks = (np.arange(places - 1) + 0.5 + shift) / places * shares[-1]
-        firsts = np.clip(np.searchsorted(shares, marks), 1, len(distinct) - 1)
-        return tuple(distinct[np.unique(firsts)].tolist())
-    return tuple(distinct[1:].tolist())
+        marks = (np.arange(1, places - 1) + shift) / (places - 1) * shares[-1]
+        distinct = distinct[np.unique([0, *np.searchsorted(shares, marks), len(distinct) - 1])]
+    return tuple(distinct.tolist())

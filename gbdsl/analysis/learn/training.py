@@ -1,5 +1,6 @@
 """Drives the training kernel through its rounds, and adds tables between them."""
 
+import math
 from functools import cache
 from typing import NamedTuple
 
@@ -44,28 +45,39 @@ WORK_A_BURST = 20_000_000
 
 MOST_KEPT_VALUES = 8_000_000
 MOST_KEPT_STATES = 1 << 16
-FIRST_SQUARES = 0.05
-OPTION_STEP = 0.5
-TRACE_DECAY = 0.5
+
+# The variance of a weight before anything is known: of a bias, and in a table of no, one or more
+# axes. Large tables get less, since each of their rows is seen seldom.
+BIAS_VARIANCE = 0.6
+TABLE_VARIANCES = (2.0, 0.2, 0.1)
+USUAL_ROWS = 500
+# Steps shrink to nothing over this last share of the work, which averages the noise out.
+SETTLING = 0.7
 
 
 class Round(NamedTuple):
     # Of all the work.
     share: float
-    # It changes evenly from the first to the second.
-    step_sizes: tuple[float, float]
+    # The chance of a random pick, in the boldest games; and what is added to scores, at most.
     random_share: float
     noise: float
+    # How many games start from the archive.
     restart_share: float
+    # The lambda of the returns.
+    trace_decay: float
+    # Scales the variances. Early on a score must follow a policy that is changing fast.
+    plasticity: float
+    # What was learned under a worse policy grows stale: this is how fast variances grow back.
+    drift: float
     adds_tuples: bool = False
 
 
 ROUNDS = (
-    Round(0.02, (0.3, 0.3), 1.0, 1.0, 0.9),
-    Round(0.06, (0.3, 0.3), 0.6, 0.5, 0.8),
-    Round(0.12, (0.3, 0.15), 0.4, 0.4, 0.6),
-    Round(0.25, (0.12, 0.08), 0.3, 0.3, 0.4, adds_tuples=True),
-    Round(0.55, (0.08, 0.0), 0.2, 0.2, 0.2, adds_tuples=True),
+    Round(0.02, 1.0, 1.0, 0.9, 0.8, plasticity=1.0, drift=2.0),
+    Round(0.06, 0.6, 0.5, 0.8, 0.7, plasticity=1.0, drift=2.0, adds_tuples=True),
+    Round(0.17, 0.4, 0.4, 0.6, 0.6, plasticity=1.0, drift=1.3),
+    Round(0.20, 0.3, 0.3, 0.4, 0.5, plasticity=0.5, drift=0.4, adds_tuples=True),
+    Round(0.55, 0.2, 0.2, 0.25, 0.4, plasticity=0.2, drift=0.1),
 )
 
 
@@ -90,8 +102,8 @@ class Training:
         self.inputs = inputs_at(plan)
         self.skill = [self._first_policy(block, seat) for block in self.inputs for seat in teams]
         self.luck = np.random.Generator(np.random.PCG64(0))
-        # AdaGrad's sums, by the identity of the array of weights that they go with.
-        self.squares: dict[int, Weights] = {}
+        # By the identity of the array of weights that they go with.
+        self.variances: dict[int, Weights] = {}
 
     def run(self, work: int, progress: Progress | None) -> None:
         machine = self._new_machine()
@@ -99,14 +111,15 @@ class Training:
         for number, each in enumerate(ROUNDS):
             if number > 0:
                 self._add_tables(machine, each, (1 - done) / ROUNDS[number - 1].share)
-            self._load(machine, each, is_early=number < 2)
+            priors = self._load(machine, each, is_early=number < 2)
 
             bursts = max(round(each.share * work / WORK_A_BURST), 4)
-            for burst in range(bursts):
+            for _ in range(bursts):
                 if progress is not None:
                     progress(f"learning to play, {done:.0%}")
-                first, last = each.step_sizes
-                machine["step_size"] = first + (last - first) * burst / bursts
+                variances = machine.view("variances")
+                variances += np.float32(each.drift * each.share / bursts) * (priors - variances)
+                machine["pace"] = min((1 - done) / SETTLING, 1.0) ** 2
                 done += each.share / bursts
                 machine.call("train_until", int(done * work))
             self._take_weights(machine)
@@ -132,8 +145,9 @@ class Training:
         machine["seat_count"] = len(self.teams)
         machine["side_count"] = sides
         machine["draw"] = 0.0 if sides == 1 else 1 / sides
-        machine["option_step"] = OPTION_STEP
-        machine["trace_decay"] = TRACE_DECAY
+
+        records = len(self.skill) * skilled.POLICY_FIELDS
+        machine.put(mean_squares=np.full(records, 0.1), mean_slopes=np.full(records, 0.25))
 
         size = 1 + max(plan.kept[block].live.bit_count() for block in self.inputs)
         room = min(1 << (MOST_KEPT_VALUES // size).bit_length() - 1, MOST_KEPT_STATES)
@@ -147,30 +161,36 @@ class Training:
             pick_worths=(trainer.LONGEST_GAME + 1) * trainer.WORTH_FIELDS,
             pick_rows=trainer.MOST_ROWS,
             recent_states=trainer.RECENT_STATES,
+            pick_shares=trainer.MOST_ROWS,
             returns=skilled.SEATS,
         )
         return machine
 
-    def _load(self, machine: Machine, each: Round, is_early: bool) -> None:
+    def _load(self, machine: Machine, each: Round, is_early: bool) -> Weights:
+        """Gives the most variance that each weight may have in this round."""
         load_skill(machine, self.plan.flat, self.skill)
-        squares = [
-            self.squares.setdefault(id(weights), np.full(weights.size, FIRST_SQUARES, np.float32))
-            for weights in all_weights(self.skill)
+        priors = [prior for policy in self.skill for prior in _priors(policy, each.plasticity)]
+        variances = [
+            np.minimum(self.variances.get(id(weights), prior), prior)
+            for weights, prior in zip(all_weights(self.skill), priors, strict=True)
         ]
-        machine.put(squares=np.concatenate(squares))
+        machine.put(variances=np.concatenate(variances))
+
         machine["random_share"] = each.random_share
+        machine["trace_decay"] = each.trace_decay
         machine["noise"] = each.noise
         machine["restart_share"] = each.restart_share
         machine["archive_share"] = 1.0 if is_early else 0.2
         machine["archive_slots"] = 16 if is_early else 2
         machine["sample_count"] = 0
+        return np.concatenate(priors)
 
     def _take_weights(self, machine: Machine) -> None:
-        learned, squares = machine.view("weights"), machine.view("squares")
+        learned, variances = machine.view("weights"), machine.view("variances")
         at = 0
         for weights in all_weights(self.skill):
             weights.flat[:] = learned[at : at + weights.size]
-            self.squares[id(weights)] = squares[at : at + weights.size].copy()
+            self.variances[id(weights)] = variances[at : at + weights.size].copy()
             at += weights.size
 
     def _add_tables(self, machine: Machine, coming: Round, work_to_come: float) -> None:
@@ -198,6 +218,18 @@ class Training:
     def _by_slot(self, block: int, kept: Values) -> dict[int, Values]:
         live = enumerate(slots_in(self.plan.kept[block].live), 1)
         return {slot: kept[:, place] for place, slot in live if slot in self.inputs[block]}
+
+
+def _priors(policy: ChoicePolicy, plasticity: float) -> list[Weights]:
+    priors = [np.full(len(policy.biases), BIAS_VARIANCE, np.float32)]
+    for table in policy.tables:
+        variance = TABLE_VARIANCES[min(len(table.axes), 2)] * plasticity
+        variance *= math.sqrt(min(USUAL_ROWS / len(table.weights), 1.0))
+        # Options often differ by little, so noise in their own columns does the most harm.
+        prior = np.full(table.weights.shape, variance * plasticity, np.float32)
+        prior[:, 0] = variance
+        priors.append(prior.ravel())
+    return priors
 
 
 def _by_choice(kept: Values) -> dict[tuple[int, int], Values]:

@@ -1,10 +1,10 @@
 // The strong computer player: it plays by a policy that gbdsl has learned for the game.
 // `strong.py` explains the policy and these numbers, and the two must pick alike.
 
-const WEIGHT_UNIT = 1 / 256;
+const WEIGHT_UNIT = 1 / 1024;
 const RANKS = 16;
-const SECRET_TEMPERATURE = 0.06;
-const REPEAT_COST = 1 / 512;
+const SECRET_TEMPERATURE = 0.1;
+const REPEAT_COST = 1 / 2048;
 const STEEP_REPEATS = 512;
 const FINEST_ROLL = 1000000;
 
@@ -36,7 +36,7 @@ class StrongPlayer {
     if (key === undefined) return null;
     const policy = this.#skill.choices[key];
     const scores = optionScores(policy, inputValues(policy, play, seat), onOffer(play, seat));
-    return scores.map((score) => (1 + Math.tanh(score / 2)) / 2);
+    return scores.map(chanceOf);
   }
 
   pick(play, seat, roll) {
@@ -55,13 +55,13 @@ class StrongPlayer {
     }
 
     const places = policy.tables.flatMap(([axes]) =>
-      axes.map(([input, cuts]) => cutsReached(cuts, values[input])),
+      axes.map(([input, knots]) => placeAmong(knots, values[input])),
     );
     const situation = `${key}/${places}`;
     const repeats = this.#repeats.get(play) ?? new Map();
     this.#repeats.set(play, repeats);
     const times = offered.map((option) => repeats.get(`${situation}/${option}`) ?? 0);
-    const leanings = scores.map((score, at) => score - repeatCost(times[at]));
+    const leanings = scores.map((score, at) => chanceOf(score) - repeatCost(times[at]));
     const best = leanings.indexOf(Math.max(...leanings));
     repeats.set(`${situation}/${offered[best]}`, times[best] + 1);
     return best;
@@ -85,6 +85,10 @@ function pickByWeight(weights, roll) {
   return position < 0 ? weights.length - 1 : position;
 }
 
+function chanceOf(score) {
+  return (1 + Math.tanh(score / 2)) / 2;
+}
+
 function repeatCost(times) {
   return REPEAT_COST * Math.min(times * times, STEEP_REPEATS + times);
 }
@@ -101,19 +105,40 @@ function inputValues(policy, play, seat) {
   });
 }
 
-function cutsReached(cuts, value) {
-  return cuts.filter((cut) => cut <= value).length;
+function placeAmong(knots, value) {
+  return Math.max(knots.filter((knot) => knot <= value).length - 1, 0);
+}
+
+/** Between knots, these are the corners of the simplex that the values lie in. */
+function rowShares(axes, values) {
+  const between = [];
+  let [row, stride] = [0, 1];
+  for (const [input, knots] of [...axes].reverse()) {
+    const value = values[input];
+    const place = placeAmong(knots, value);
+    row += stride * place;
+    if (knots[0] < value && value < knots.at(-1)) {
+      between.push([(value - knots[place]) / (knots[place + 1] - knots[place]), stride]);
+    }
+    stride *= knots.length;
+  }
+
+  const shares = [];
+  let left = 1;
+  for (const [part, step] of between.sort(([one], [other]) => other - one)) {
+    shares.push([row, left - part]);
+    [row, left] = [row + step, part];
+  }
+  return [...shares, [row, left]];
 }
 
 function optionScores(policy, values, offered) {
   const { width, columns, biases } = policy;
   const totals = new Array(width).fill(0);
   for (const [axes, weights] of policy.tables) {
-    let row = 0;
-    for (const [input, cuts] of axes) {
-      row = row * (cuts.length + 1) + cutsReached(cuts, values[input]);
+    for (const [row, share] of rowShares(axes, values)) {
+      for (let at = 0; at < width; at++) totals[at] += share * weights[row * width + at];
     }
-    for (let column = 0; column < width; column++) totals[column] += weights[row * width + column];
   }
 
   const [first, end] = policy.ranked;

@@ -35,6 +35,8 @@ stage_count = 0
 # The slots that a game may read before it writes them.
 start_slots = Int32s()
 start_slot_count = 0
+# For each stage: 0 if it is the rest of one, to which play comes back from a visit.
+is_entry = Bytes()
 
 seat_policies = Bytes()
 # With best play: for each node, where its options start in `best_weights`.
@@ -148,7 +150,7 @@ def enter(block: int, mark: int) -> int:
     global entries
     if pass_by(block) == HALT:
         return HALT
-    entries += 1
+    entries += is_entry[mark]
     visits[mark] += 1
     reach(mark)
     return 0

@@ -29,10 +29,11 @@ POLICY_FIELDS = 10
 
 # An option that was picked in a situation is a record of these fields in `repeats`.
 STAMP = 0
-SITUATION = 1
+KEY = 1
 TIMES = 2
 REPEAT_FIELDS = 3
 REMEMBERED = 4096
+MOST_PROBES = 16
 
 # For each block and seat: where its record starts, or -1.
 policy_at = Int32s()
@@ -40,22 +41,31 @@ policies = Int32s()
 option_columns = Int32s()
 weights = Floats32()
 
-# An input's level is how many of its cuts the slot's value has reached.
+# An input's level is the place of the last of its knots that the slot's value has reached, or 0.
 input_slots = Int32s()
-cuts_at = Int32s()
-input_cuts = Int64s()
+knots_at = Int32s()
+input_knots = Int64s()
 levels = Int32s()
+input_values = Floats()
 
-# A row starts at its table's base plus, for each axis, the offset at the level of that input.
-# A row that would start below 0 is known to hold only zeros.
+# A table's lowest row for a state starts at its base plus, for each axis, the offset at the level
+# of that input. A row that would start below 0 is known to hold only zeros.
 table_bases = Int32s()
 axes_at = Int32s()
 axis_inputs = Int32s()
-offsets_at = Int32s()
+axis_strides = Int32s()
+axis_levels_at = Int32s()
 level_offsets = Int32s()
+# The axis's own knot at that level, and 1 over the gap to its next; 0 if no value lies between.
+level_knots = Floats()
+level_slopes = Floats()
+# The axes on which a value lies between two knots, the furthest along first.
+between_strides = Int32s()
+between_parts = Floats()
 
 # Of the choice in hand. The last three have an item for each option on offer.
 rows = Int32s()
+row_shares = Floats()
 row_count = 0
 scores = Floats()
 leanings = Floats()
@@ -81,6 +91,11 @@ def decay(amount: float) -> float:
     return 1.0 / grown
 
 
+def chance_of(score: float) -> float:
+    odds = decay(abs(score))
+    return (1.0 if score >= 0.0 else odds) / (1.0 + odds)
+
+
 @inline
 def policy_of(block: int) -> int:
     return policy_at[block * SEATS + slots[DETAIL]]
@@ -94,28 +109,57 @@ def read_inputs(policy: int) -> None:
     for each in range(first, policies[policy + END_INPUT]):
         value = slots[input_slots[each]]
         # A binary search that takes the same steps for any value, so no branch is mispredicted.
-        at = cuts_at[each]
-        left = cuts_at[each + 1] - at
+        at = knots_at[each]
+        left = knots_at[each + 1] - at
         while left > 1:
             half = left >> 1
-            at += half * int(input_cuts[at + half - 1] <= value)
+            at += half * int(input_knots[at + half] <= value)
             left -= half
-        level = at + int(input_cuts[at] <= value) - cuts_at[each]
+        level = at - knots_at[each]
 
         levels[each - first] = level
+        input_values[each - first] = float(value)
         seen = seen * GOLDEN_GAMMA + level
     situation = scrambled(seen)
 
 
 @inline
+def note_between(count: int, stride: int, part: float) -> None:
+    place = count
+    while place > 0 and between_parts[place - 1] < part:
+        between_parts[place] = between_parts[place - 1]
+        between_strides[place] = between_strides[place - 1]
+        place -= 1
+    between_parts[place] = part
+    between_strides[place] = stride
+
+
+@inline
 def find_rows(policy: int) -> None:
+    """Between knots, a table gives the corners of the simplex that the state lies in."""
     global row_count
     found = 0
     for table in range(policies[policy + FIRST_TABLE], policies[policy + END_TABLE]):
         row = table_bases[table]
+        between = 0
         for axis in range(axes_at[table], axes_at[table + 1]):
-            row += level_offsets[offsets_at[axis] + levels[axis_inputs[axis]]]
+            each = axis_inputs[axis]
+            level = axis_levels_at[axis] + levels[each]
+            row += level_offsets[level]
+            part = (input_values[each] - level_knots[level]) * level_slopes[level]
+            if part > 0.0:
+                note_between(between, axis_strides[axis], part)
+                between += 1
+
+        left = 1.0
+        for index in range(between):
+            rows[found] = row
+            row_shares[found] = left - between_parts[index]
+            found += 1
+            row += between_strides[index]
+            left = between_parts[index]
         rows[found] = row
+        row_shares[found] = left
         found += int(row >= 0)
     row_count = found
 
@@ -124,7 +168,7 @@ def find_rows(policy: int) -> None:
 def column_total(column: int) -> float:
     total = 0.0
     for index in range(row_count):
-        total += weights[rows[index] + column]
+        total += row_shares[index] * weights[rows[index] + column]
     return total
 
 
@@ -173,34 +217,45 @@ def score_options(policy: int, count: int) -> None:
 
 @inline
 def repeat_of(option: int) -> int:
-    return ((situation + option) & (REMEMBERED - 1)) * REPEAT_FIELDS
+    """Its record, or else a free one. In a very long game, it may be that of another pick."""
+    key = situation + option
+    at = 0
+    for probe in range(MOST_PROBES):
+        at = ((key + probe) & (REMEMBERED - 1)) * REPEAT_FIELDS
+        if repeats[at + STAMP] != stamp or repeats[at + KEY] == key:
+            break
+    return at
 
 
 @inline
 def times_picked(option: int) -> int:
     """In this situation and this game."""
     at = repeat_of(option)
-    if repeats[at + STAMP] != stamp or repeats[at + SITUATION] != situation:
-        return 0
-    return repeats[at + TIMES]
+    is_known = repeats[at + STAMP] == stamp and repeats[at + KEY] == situation + option
+    return repeats[at + TIMES] if is_known else 0
 
 
-@inline
 def remember_pick(option: int) -> None:
     at = repeat_of(option)
     repeats[at + TIMES] = times_picked(option) + 1
     repeats[at + STAMP] = stamp
-    repeats[at + SITUATION] = situation
+    repeats[at + KEY] = situation + option
 
 
 def best_option(count: int) -> int:
-    """Its place among those on offer. `leanings` gets each score, less the cost of repeating."""
+    """Its place among those on offer. `leanings` gets what they were compared by."""
+    repeated = 0
+    for index in range(count):
+        repeated += times_picked(offered[index])
+
     best = 0
     for index in range(count):
-        times = times_picked(offered[index])
-        leanings[index] = scores[index] - REPEAT_COST * float(
-            min(times * times, STEEP_REPEATS + times)
-        )
+        leanings[index] = scores[index]
+        if repeated > 0:
+            times = times_picked(offered[index])
+            cost = REPEAT_COST * float(min(times * times, STEEP_REPEATS + times))
+            # Near even odds, a score moves four times as fast as its chance.
+            leanings[index] = 4.0 * (chance_of(scores[index]) - cost)
         if leanings[index] > leanings[best]:
             best = index
     return best

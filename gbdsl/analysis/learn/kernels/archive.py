@@ -1,7 +1,7 @@
 """Keeps states at which a choice was put, so that training can go back to them.
 
 Random play seldom gets deep into a hard book. So, as in Go-Explore, each new thing that is seen at
-a choice has a cell, which holds the most promising state that had it. The samples, by contrast,
+a choice has a cell, which holds a state that had it. The samples, by contrast,
 are states as often as play meets them; the tables are shaped by those.
 """
 
@@ -17,6 +17,7 @@ FINEST_VALUES = 64
 # In log-odds. Most flags are things gained, so a state with more of them is worth a look.
 PROMISE_OF_A_FLAG = 0.2
 PROMISE_SPENT = 0.5
+SHARE_REPLACED = 0.125
 SHARE_OF_NEW_CELLS = 0.3
 
 # A state is its block and then its live slots. The samples come first, and then the cells.
@@ -66,7 +67,9 @@ def offer_to_cell(key: int, block: int, promise: float) -> bool:
         cell = cell_count if cell_count < cell_room else below(cell_room)
         cell_count = min(cell_count + 1, cell_room)
         cell_of[key] = cell + 1
-    if is_new or promise > promises[cell]:
+    # Half the cells take any state now and then. With only the best, middling ones go unlearned.
+    is_wanted = promise > promises[cell] if cell & 1 == 0 else fraction() < SHARE_REPLACED
+    if is_new or is_wanted:
         promises[cell] = promise
         keep_state(sample_room + cell, block)
     return is_new

@@ -1,10 +1,9 @@
 """Plays games against itself, and moves the score of each pick towards what came of it.
 
 This is Q-learning with lambda-returns, applied backwards at the end of each game. The scores are
-log-odds, so each update is a step of logistic regression, and AdaGrad sets its size.
+log-odds, so each update is a step of logistic regression. A Kalman filter sets its size: each
+weight has a variance, and moves the more the less sure it is.
 """
-
-from math import sqrt
 
 from gbdsl.analysis.execute.kernels import Floats, Floats32, Int32s, Int64s, inline
 from gbdsl.analysis.execute.kernels.dice import (
@@ -23,7 +22,7 @@ from gbdsl.analysis.execute.kernels.skilled import (
     FIRST_INPUT,
     IS_SECRET,
     best_option,
-    decay,
+    chance_of,
     forget_repeats,
     leanings,
     mixed_option,
@@ -33,6 +32,7 @@ from gbdsl.analysis.execute.kernels.skilled import (
     rank_columns,
     remember_pick,
     row_count,
+    row_shares,
     rows,
     score_options,
     scores,
@@ -48,35 +48,43 @@ from gbdsl.analysis.learn.kernels.archive import (
     restore_a_cell,
 )
 
+# Past any of these, a game is broken off and judged by the policy's own guess.
 LONGEST_GAME = 2048
 MOST_ROWS = 1 << 18
-# A game that goes past either of these is taken never to end.
+MOST_CIRCLES = 24
+# Past either of these, it is taken never to end.
 MOST_IDLE_STEPS = 100_000
 MOST_REPEATS = 400
-# Of two ways to win, the shorter is a little better, and going round in a circle is worse.
+
+# Of two ways to win, the shorter is a little better, and going round in a circle is much worse.
 DISCOUNT = 0.9998
-CIRCLE_DISCOUNT = 0.97
-MOST_CIRCLES = 24
+CIRCLE_DISCOUNT = 0.85
 RECENT_STATES = 1024
 # What follows a pick that scores this much below the best says little about earlier picks.
 WIDEST_GAP = 0.5
 SAMPLE_SHARE = 0.125
+MEAN_RATE = 0.002
+LEAST_NOISE = 0.01
+MOST_BOOST = 4.0
 
-# Each pick of the game in hand is a record of these fields in `picks`,
+# Each pick of the game in hand is a record of these fields in `picks`.
 SEAT = 0
-END_ROW = 1
-COLUMN = 2
-RANK = 3
-BIAS = 4
-IS_UNSEEN = 5
+POLICY = 1
+END_ROW = 2
+COLUMN = 3
+RANK = 4
+BIAS = 5
 PICK_FIELDS = 6
-# and of these in `pick_worths`: the chance to win after it, the same after the policy's own pick,
+
+# It has another in `pick_worths`. The chance to win after it, and after the policy's own pick:
 WORTH = 0
 POLICY_WORTH = 1
-# how much of its error is handed back to earlier picks, and what the step to it cost.
+# How much of its error is handed back to earlier picks, and the discount for the step to it:
 TRACE = 2
 COST = 3
-WORTH_FIELDS = 4
+# A secret pick that is seldom made must learn as fast as the others, or the mix never settles.
+BOOST = 4
+WORTH_FIELDS = 5
 
 # Not one that a simulation is given, so none plays the games that were learned from.
 training_seed = 0x6C6561726E696E67
@@ -92,8 +100,7 @@ side_count = 0
 draw = 0.0
 
 # How to train for now.
-step_size = 0.0
-option_step = 0.0
+pace = 0.0
 trace_decay = 0.0
 random_share = 0.0
 noise = 0.0
@@ -101,11 +108,14 @@ restart_share = 0.0
 archive_share = 0.0
 archive_slots = 0
 
-# For each weight, the sum of the squares of its errors.
-squares = Floats32()
+variances = Floats32()
+# For each policy, running means: of the squared error, and of how fast chance moves with score.
+mean_squares = Floats()
+mean_slopes = Floats()
 picks = Int32s()
 pick_worths = Floats()
 pick_rows = Int32s()
+pick_shares = Floats()
 pick_count = 0
 rows_used = 0
 # For each seat, what the rest of the game was worth to it.
@@ -142,11 +152,6 @@ def enter(block: int, mark: int) -> int:
     return pass_by(block)
 
 
-def chance_of(score: float) -> float:
-    odds = decay(abs(score))
-    return (1.0 if score >= 0.0 else odds) / (1.0 + odds)
-
-
 def noisy_option(count: int) -> int:
     """Options that score almost alike take turns, since those are the ones to tell apart."""
     picked = 0
@@ -163,19 +168,20 @@ def note_pick(policy: int, index: int) -> None:
     global pick_count, rows_used
     for each in range(row_count):
         pick_rows[rows_used + each] = rows[each]
+        pick_shares[rows_used + each] = row_shares[each]
     rows_used += row_count
 
     at = pick_count * PICK_FIELDS
     picks[at + SEAT] = slots[DETAIL]
     picks[at + END_ROW] = rows_used
+    picks[at + POLICY] = policy
     picks[at + COLUMN] = option_columns[policies[policy + COLUMNS_AT] + offered[index]]
     picks[at + RANK] = rank_columns[index]
     picks[at + BIAS] = policies[policy + BIASES_AT] + offered[index]
-    picks[at + IS_UNSEEN] = policies[policy + IS_SECRET]
     pick_count += 1
 
 
-def secret_pick(count: int, at_random: bool) -> int:
+def secret_pick(count: int, at_random: bool, random_chance: float) -> int:
     at = pick_count * WORTH_FIELDS
     index = mixed_option(count)
     mean = 0.0
@@ -186,6 +192,8 @@ def secret_pick(count: int, at_random: bool) -> int:
 
     pick_worths[at + WORTH] = chance_of(scores[index])
     pick_worths[at + POLICY_WORTH] = mean
+    share = (1.0 - random_chance) * leanings[index] * float(count) + random_chance
+    pick_worths[at + BOOST] = min(1.0 / share, MOST_BOOST)
     pick_worths[at + TRACE] = 0.0 if at_random else trace_decay
     return index
 
@@ -195,14 +203,17 @@ def open_pick(count: int, at_random: bool) -> int:
     at = pick_count * WORTH_FIELDS
     best = best_option(count)
     index = below(count) if at_random else noisy_option(count)
-    if leanings[best] != scores[best] and times_picked(offered[best]) > MOST_REPEATS:
+    if times_picked(offered[best]) > MOST_REPEATS:
         return HALT
+    # In a loop, a guess could hold itself up for ever, so there only the real outcome counts.
+    trace = 1.0 if times_picked(offered[index]) > 0 else trace_decay
     remember_pick(offered[index])
 
     worth = chance_of(scores[index])
+    pick_worths[at + BOOST] = 1.0
     pick_worths[at + WORTH] = worth
     pick_worths[at + POLICY_WORTH] = worth if index == best else chance_of(scores[best])
-    pick_worths[at + TRACE] = trace_decay if leanings[best] - leanings[index] < WIDEST_GAP else 0.0
+    pick_worths[at + TRACE] = trace if leanings[best] - leanings[index] < WIDEST_GAP else 0.0
     return index
 
 
@@ -227,7 +238,7 @@ def choose(block: int, count: int, marks: int) -> int:
 
     in_circle = has_come_round(block)
     circles += int(in_circle)
-    pick_worths[pick_count * WORTH_FIELDS + COST] = CIRCLE_DISCOUNT if in_circle else DISCOUNT
+    pick_worths[pick_count * WORTH_FIELDS + COST] = CIRCLE_DISCOUNT if in_circle else 1.0
 
     policy = policy_of(block)
     score_options(policy, count)
@@ -236,9 +247,10 @@ def choose(block: int, count: int, marks: int) -> int:
     idle_steps = 0
 
     # The first pick after a restart is often a random one: that is what it was made for.
-    at_random = fraction() < (0.5 if is_restart == 1 and pick_count == 0 else exploring)
+    random_chance = 0.5 if is_restart == 1 and pick_count == 0 else exploring
+    at_random = fraction() < random_chance
     if policies[policy + IS_SECRET] == 1:
-        index = secret_pick(count, at_random)
+        index = secret_pick(count, at_random, random_chance)
     else:
         index = open_pick(count, at_random)
     if index == HALT:
@@ -259,28 +271,52 @@ def choose(block: int, count: int, marks: int) -> int:
 
 
 @inline
-def nudge(weight: int, error: float, step: float) -> None:
-    total = squares[weight] + error * error
-    squares[weight] = total
-    weights[weight] += step / sqrt(total)
+def nudge(weight: int, share: float, step: float, shrink: float) -> None:
+    variance = variances[weight]
+    weights[weight] += step * share * variance
+    variances[weight] = variance * (1.0 - shrink * share * share * variance)
 
 
-def correct_pick(pick: int, error: float) -> None:
+def correct_pick(pick: int, target: float) -> None:
     at = pick * PICK_FIELDS
     first = picks[at - PICK_FIELDS + END_ROW] if pick > 0 else 0
     end = picks[at + END_ROW]
     column = picks[at + COLUMN]
     rank = picks[at + RANK]
+    bias = picks[at + BIAS]
 
-    step = error * step_size / sqrt(float(end - first))
-    own_step = step * option_step
-    nudge(picks[at + BIAS], error, error * step_size)
+    # The score is worked out afresh, since later picks of this game may have moved its weights.
+    score = weights[bias]
+    doubt = variances[bias]
     for index in range(first, end):
         row = pick_rows[index]
-        nudge(row, error, step)
-        nudge(row + column, error, own_step)
+        share = pick_shares[index]
+        score += share * (weights[row] + weights[row + column])
+        doubt += share * share * (variances[row] + variances[row + column])
         if rank > 0:
-            nudge(row + rank, error, own_step)
+            score += share * weights[row + rank]
+            doubt += share * share * variances[row + rank]
+
+    worth = chance_of(score)
+    error = target - worth
+    slope = worth * (1.0 - worth)
+    policy = picks[pick * PICK_FIELDS + POLICY]
+    mean_squares[policy] += MEAN_RATE * (error * error - mean_squares[policy])
+    mean_slopes[policy] += MEAN_RATE * (slope - mean_slopes[policy])
+    noisiness = max(mean_squares[policy] / (mean_slopes[policy] + 1e-9), LEAST_NOISE)
+
+    # Where the curve is flat, a surprise would throw the score too far without the error's term.
+    gain = 1.0 / (noisiness + doubt * max(slope, 0.25 * abs(error)))
+    step = pace * gain * error * pick_worths[pick * WORTH_FIELDS + BOOST]
+    shrink = gain * slope
+    nudge(bias, 1.0, step, shrink)
+    for index in range(first, end):
+        row = pick_rows[index]
+        share = pick_shares[index]
+        nudge(row, share, step, shrink)
+        nudge(row + column, share, step, shrink)
+        if rank > 0:
+            nudge(row + rank, share, step, shrink)
 
 
 def hand_back(seat: int, worth: float, is_unseen: bool) -> None:
@@ -300,7 +336,6 @@ def learn_from_game(halted: int) -> None:
     for seat in range(1, seat_count + 1):
         returns[seat] = draw if winner == 0 else float(teams[seat] == teams[winner])
     if is_too_long == 1:
-        # The game may yet be won, so its end is judged by the policy's own guess.
         for pick in range(pick_count):
             worth = pick_worths[pick * WORTH_FIELDS + POLICY_WORTH]
             hand_back(picks[pick * PICK_FIELDS + SEAT], worth, False)
@@ -309,11 +344,11 @@ def learn_from_game(halted: int) -> None:
         at = pick * WORTH_FIELDS
         seat = picks[pick * PICK_FIELDS + SEAT]
         error = returns[seat] - pick_worths[at + WORTH]
-        correct_pick(pick, error)
+        correct_pick(pick, returns[seat])
 
         worth = pick_worths[at + POLICY_WORTH] + pick_worths[at + TRACE] * error
-        worth = draw + pick_worths[at + COST] * (min(max(worth, 0.0), 1.0) - draw)
-        hand_back(seat, worth, picks[pick * PICK_FIELDS + IS_UNSEEN] == 1)
+        worth = pick_worths[at + COST] * (draw + DISCOUNT * (min(max(worth, 0.0), 1.0) - draw))
+        hand_back(seat, worth, policies[picks[pick * PICK_FIELDS + POLICY] + IS_SECRET] == 1)
 
 
 def train_on_a_game() -> None:
