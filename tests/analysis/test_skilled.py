@@ -128,7 +128,7 @@ def maze(forks):
 
 @pytest.fixture(autouse=True)
 def _always_learn_briefly(monkeypatch):
-    monkeypatch.setattr(players, "SMALL_GAMES", {1: 1, 2: 1})
+    monkeypatch.setattr(players, "SMALL_GAMES", {})
     monkeypatch.setattr(policies, "usual_work", lambda plan: WORK)
 
 
@@ -220,7 +220,7 @@ def test_the_output_says_whether_play_was_learned(tmp_path, monkeypatch):
     assert "it is best play" in said("skilled")
 
 
-@pytest.mark.parametrize("max_states", [1, 1000])
+@pytest.mark.parametrize("max_states", [5, 1000])
 def test_the_computer_mixes_its_secret_picks_and_never_peeks(max_states):
     adviser = adviser_for(*set_up(HANDS), max_states=max_states)
     player = game_class(set_up(HANDS)[0])
@@ -232,7 +232,7 @@ def test_the_computer_mixes_its_secret_picks_and_never_peeks(max_states):
         return [adviser.pick(game, 2, dice.roll) for _ in range(300)], adviser(game, 2)
 
     picks, chances = picks_after(None)
-    assert adviser.policy == ("skilled" if max_states == 1 else "best")
+    assert adviser.policy == ("skilled" if max_states == 5 else "best")
     assert picks_after("Rock") == picks_after("Scissors") == (picks, chances)
     counts = Counter(picks)
     assert counts[2] > max(counts[0], counts[1])

@@ -1,0 +1,108 @@
+"""How well skilled play does on fresh games, and what it costs to learn.
+
+    python benchmarks/skilled_play.py [--books FOLDER] [NAME ...]
+
+FOLDER holds `lone-wolf-1.gb` and `lone-wolf-3.gb`, which are not ours to ship. The games in
+`skill_games/` were written after the learner, to show how it does on games that are new to it.
+
+The cost is that of the whole `gbdsl simulate` process with an empty cache. The wins are always the
+learned policy's, even in a game so small that `--policy skilled` would solve it instead.
+"""
+
+import argparse
+import os
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from measure import measure
+
+from gbdsl.analysis.execute.sampler_setup import Players
+from gbdsl.analysis.ir.flatten import flatten
+from gbdsl.analysis.ir.plan import Plan
+from gbdsl.analysis.learn.policies import learned_skill
+from gbdsl.analysis.players import players_for
+from gbdsl.analysis.simulate import simulate
+from gbdsl.analysis.solve.odds import exact_odds
+from gbdsl.analysis.teams import teams_of
+from gbdsl.check import load_playable
+from gbdsl.program import lower, settings_for
+
+GAMES = 100_000
+MOST_MB = 1024
+MOST_POINTS_BEHIND = 0.015
+AGAINST_BEST = 0.48
+
+
+class Case(NamedTuple):
+    file: str
+    # None if it is judged against best play.
+    least_wins: float | None = None
+    most_seconds: float = 10
+    settings: tuple[str, ...] = ()
+
+
+def cases(books: Path | None) -> list[Case]:
+    found = [Case("thirteenth_hour", 0.99), Case("pig"), Case("ring_fight"), Case("ring_fight_pin")]
+    found += [Case(str(path)) for path in sorted(Path(__file__).parent.glob("skill_games/*.gb"))]
+    if books:
+        character = "cs=15", "ep=25", "gold=15"
+        found.append(Case(str(books / "lone-wolf-1.gb"), 0.99, 30))
+        found.append(Case(str(books / "lone-wolf-3.gb"), 0.79, 30, character))
+    return found
+
+
+def wins_and_target(case: Case) -> tuple[float, float]:
+    program = lower(load_playable(case.file))
+    settings = settings_for(program, dict(each.split("=") for each in case.settings))
+    game, teams = (program, settings, program.start), teams_of(program, settings)
+    flat = flatten(*game)
+    skill = learned_skill(Plan(program, flat, ()), teams)
+
+    def wins(players: Players) -> dict[str, float]:
+        return simulate(*game, games=GAMES, seed=1, players=players._replace(skill=skill)).wins
+
+    if len(teams) == 1:
+        least = case.least_wins or exact_odds(*game, policy="best").wins["p1"] - MOST_POINTS_BEHIND
+        return wins(Players(flat, ("skilled",)))["p1"], least
+
+    # Over both seats. A draw counts as half a win.
+    best = players_for(*game, "best")
+    first = wins(best._replace(policies=("skilled", "best")))
+    second = wins(best._replace(policies=("best", "skilled")))
+    return 0.5 + (first["p1"] - first["p2"] + second["p2"] - second["p1"]) / 4, AGAINST_BEST
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--books", type=Path)
+    parser.add_argument("names", nargs="*")
+    given = parser.parse_args()
+    chosen = [
+        case
+        for case in cases(given.books)
+        if Path(case.file).stem in given.names or not given.names
+    ]
+
+    missed = []
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["GBDSL_CACHE"] = folder
+        # First, because a child's peak memory starts from that of this process.
+        command = [sys.executable, "-m", "gbdsl", "simulate", "--policy", "skilled", "-n", 1]
+        runs = [
+            measure([*command, case.file, *(f"--set={each}" for each in case.settings)])
+            for case in chosen
+        ]
+        for case, run in zip(chosen, runs, strict=True):
+            name, (wins, least) = Path(case.file).stem, wins_and_target(case)
+            cost = f"{run.cpu:4.1f} s, {run.peak_mb:3.0f} MB"
+            print(f"{name:16} {wins:6.1%} (target {least:5.1%})  {cost}", flush=True)
+            if wins < least or run.cpu > case.most_seconds or run.peak_mb > MOST_MB:
+                missed.append(name)
+    if missed:
+        sys.exit(f"Missed a target: {', '.join(missed)}.")
+
+
+if __name__ == "__main__":
+    main()
