@@ -55,6 +55,8 @@ class Edition:
     price_lists: set[int] = field(default_factory=set)
     # By `id`: the rules that printed text links to.
     linked: dict[int, decl.Rule] = field(default_factory=dict)
+    # The titled rules that end a game or a section, though no printed rule sends the reader there.
+    unprompted: list[decl.Rule] = field(default_factory=list)
 
     @cached_property
     def grammar(self) -> Grammar:

@@ -47,10 +47,14 @@ class Words:
 
     def filling(self, key: str, text: str) -> str | None:
         """What was put into a phrase with one placeholder, if the text is that phrase."""
+        found = list(self.fillings(key, text).values())
+        return found[0] if len(found) == 1 else None
+
+    def fillings(self, key: str, text: str) -> dict[str, str]:
+        """What was put into each placeholder, if the text is that phrase."""
         pieces = self._pieces[key]
-        if len(pieces) == 3 and text.startswith(pieces[0]) and text.endswith(pieces[2]):
-            return text[len(pieces[0]) : len(text) - len(pieces[2])]
-        return None
+        found = re.fullmatch("(.*?)".join(map(re.escape, pieces[::2])), text, re.DOTALL)
+        return dict(zip(pieces[1::2], found.groups(), strict=True)) if found else {}
 
     def sentence(self, clause: str) -> str:
         return marks.capitalised(self("sentence", text=clause))

@@ -79,7 +79,7 @@ stage 12: go back
         ),
         (
             'choose:\n  "Slam" cooldown 2: hp -= 1',
-            "Slam (then not again in this turn, nor for 2 turns of yours after it): lose 1 HP.",
+            "Slam (not again until after your next 2 turns): lose 1 HP.",
         ),
     ],
 )
@@ -113,7 +113,7 @@ def test_the_librarys_shop_is_a_price_list_and_no_more():
         "group stall: rope, buns\nstage a:\n  do shop(stall)\n  do sell(stall)\n  win x\n"
     )
     assert [line for line in page.lines("section-1") if "|" in line] == [
-        *("Item | Price", "Rope | 3 Gold", "Bun | 1 Gold"),
+        *("Item | Price", "Rope (one only) | 3 Gold", "Bun | 1 Gold"),
         *("Item | You get", "Rope | 1 Gold", "Bun | 0 Gold"),
     ]
     assert "rules" not in page.pieces
@@ -210,7 +210,7 @@ def test_a_sequel_prints_its_rule_for_carrying_over(tmp_path):
     )
     page = Page(render_book(load_playable(tmp_path / "two.gb"), "html"))
     rule = page.text("carrying-over")
-    assert "If you finished One with the ending “All is bright.”" in rule
+    assert "If you finished One with the ending “All is bright”" in rule
     assert "Gold, HP (with its starting value) and the code word Ember." in rule
     assert "Continued" in page.lines("sheet")
     assert "If you have not ticked “Continued”" in page.text("section-1")

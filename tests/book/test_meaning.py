@@ -37,6 +37,7 @@ def first_section(statement):
 @given(conditions)
 def test_nested_conditions_can_be_read_in_only_one_way(condition):
     english = re.fullmatch(r"If (.*), add 1 .*", first_section(f"if {condition}: gold += 1"))[1]
+    english = re.sub(r", (and|or) (?!also|else)", r" \1 ", english)
     if not re.search(" (and|or|nor) .*you are", english):
         # One verb for them all: "you are red, wet or old", "you are neither red nor wet".
         joiner = " or " if " or " in english else " and "
@@ -93,5 +94,5 @@ def test_the_die_for_a_chance_gives_exactly_that_chance(number, cases, is_percen
     assume(odds != "1 in 2")
     english = first_section(f"chance {odds}: gold += 1")
     sides = re.search(r"a d(\d+)", english)[1]
-    highest = re.search(r"(?:shows |\()1(?:–(\d+))?\b", english)[1]
+    highest = re.search(r"(?:shows |On )1(?:–(\d+))?\b", english)[1]
     assert Fraction(int(highest or 1), int(sides)) == chance

@@ -17,6 +17,7 @@ STILTED = re.compile(
     r"|the (higher|lower) of \d+ and|and 1\) ×|keeping the highest|this many|has the turn\."
     r"|held by someone|player 1: 100|box “|off 1 of your|Add 1 to your (arrows|Provisions)"
     r"|\[|whose number is \d|where it was|Changed look-up"
+    r"|[Rr]oll for a chance|the the |the other is not|pick the \w+ from [^;)]*; only if you have"
 )
 FIGHTS = """
 include skill_combat
@@ -108,7 +109,7 @@ def test_the_rules_of_a_fight():
         "section-1": "On a tie, roll again. The winner takes the first turn: go to 2. Your turn.",
         "menu-breaking_free": "You get 2 tries if you are fresh, 1 if worn, and none if spent, "
         "each with a chance of 25% (1 on a d4). If any succeeds,",
-        "rule-strike": "chance to land a strike, which is 60% (1–6 on a d10)",
+        "rule-strike": "The chance to land a strike is 60%. Roll a d10. On 1–6,",
         "menu-hold_actions": "at once make 1 damage roll for it",
         "terms": "is your pin resistance, less 1 for each Guard break, but at least 1.",
         "starting": "HP | 100 each",
@@ -171,9 +172,9 @@ def test_a_rulebook_is_in_the_order_of_play():
             [
                 "You may buy any of these that you can pay for, as often as you like:",
                 "Item | Price | Only if",
-                "Coil of rope | 3 Gold |",
+                "Coil of rope (one only) | 3 Gold |",
                 "2 flasks of oil | 1 Gold | you have fewer than 2 flasks of oil",
-                "Or else:",
+                "When you have finished:",
                 "Leave: read on.",
             ],
         ),

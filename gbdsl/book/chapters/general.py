@@ -1,5 +1,7 @@
 """How to play: the general rules, as far as this game uses them."""
 
+from collections import Counter
+
 from gbdsl.book import marks
 from gbdsl.book.chapters.sheet import modified_contests
 from gbdsl.book.document import Block, Chapter, Paragraph
@@ -11,7 +13,7 @@ from gbdsl.book.phrasing.voice import Voice
 from gbdsl.check.constants import constant
 from gbdsl.check.model import Builtin, Model
 from gbdsl.syntax import declarations as decl
-from gbdsl.syntax import nodes
+from gbdsl.syntax import nodes, tree
 
 # Each paragraph, with the topics that it explains if the game has them.
 PARAGRAPHS = {
@@ -19,14 +21,14 @@ PARAGRAPHS = {
     "puzzles": ("turn_to", "letters", "hidden_jumps"),
     "turns": ("you", "foe_of_two", "foe_of_many", "passing"),
     "roles": ("roles",),
-    "acting": ("acting",),
+    "acting": ("acting", "each_player"),
     "teams": ("teams",),
     "out": ("out",),
     "choices": ("several", "once_alone", "once_each", "cooldowns", "commands"),
     "secrets": ("secrets",),
     "tables": ("reroll",),
     "decks": ("decks",),
-    "rules": ("standing", "rules", "answers", "outcomes", "asking"),
+    "rules": ("standing", "unprompted", "rules", "answers", "outcomes", "asking"),
     "contests": ("modifiers",),
     "best": ("best",),
     "block": ("block",),
@@ -41,8 +43,8 @@ PARAGRAPHS = {
         "hidden_alone",
         "hidden_each",
     ),
-    "lasting": ("lasting", "lasting_shared", "for_a_while"),
-    "items": ("carry", "carry_counted", "counted", "group_limits", "hands", "properties"),
+    "lasting": ("lasting", "lasting_state", "lasting_sum", "lasting_shared", "for_a_while"),
+    "items": ("carry", "carry_counted", "counted", "single", "group_limits", "hands", "properties"),
     "handing": ("giving", "drop_any"),
     "codewords": ("codewords", "codewords_stay"),
     "monsters": ("monsters",),
@@ -51,7 +53,18 @@ PARAGRAPHS = {
 }
 # These tell how to read the book, and are no rules of the game.
 WAYS_OF_READING = {
-    *("sentences", "commands", "reroll", "standing", "rules", "answers", "outcomes", "asking"),
+    *(
+        "sentences",
+        "commands",
+        "reroll",
+        "standing",
+        "unprompted",
+        "each_player",
+        "rules",
+        "answers",
+        "outcomes",
+        "asking",
+    ),
     *("notes", "chances", "fine_chances", "fill_in", "text_if", "acting", "properties"),
     *("rounding", "bounds", "below_zero"),
 }
@@ -94,6 +107,7 @@ def explanations(edition: Edition) -> dict[str, str]:
         "alphabet": _alphabet(edition),
         "limits": _group_limits(voice),
         "standing": edition.places["standing"],
+        "unprompted": words.listed("and", [names.reference(r, voice) for r in edition.unprompted]),
         "contest": next(iter(modified_contests(model)), ""),
     }
     topics = edition.topics | _topics_of_the_game(edition)
@@ -135,6 +149,8 @@ def _topics_of_the_game(edition: Edition) -> set[str]:
         "start": True,
         "reading": True,
         "standing": bool(model.whens or model.anytimes),
+        "unprompted": bool(edition.unprompted),
+        "single": _can_gain_twice(model),
         "hidden_jumps": bool(model.hidden_jumps),
         "hidden_alone": has_hidden and not is_shared,
         "hidden_each": has_hidden and is_shared,
@@ -161,6 +177,16 @@ def _topics_of_the_game(edition: Edition) -> set[str]:
         "lose_duel": is_shared and "lose" in used,
     }
     return {topic for topic, found in applies.items() if found}
+
+
+def _can_gain_twice(model: Model) -> bool:
+    """Whether two places give the same item, of which nobody can have two."""
+    gains = (node for node in tree.walk(*model.source.declarations) if isinstance(node, nodes.Gain))
+    counts = Counter(gain.item.key for gain in gains)
+    return any(
+        stat.word == "item" and not names.is_counted(stat, model) and counts[stat.name.key] > 1
+        for stat in model.declared(decl.Stat)
+    )
 
 
 def _limits(model: Model) -> list[nodes.Expr]:

@@ -120,7 +120,10 @@ def _value(value: decl.Value, voice: Voice) -> Block:
     if voice.model.type_of(value).kind is not Kind.TRUTH:
         shown = marks.strong(name)
         counted = words("number_of", item=shown) if words.is_plural(name) else shown
-        subject = voice.owned(names.you(voice), counted)
+        if names.is_everyones(value, voice.model):
+            subject = words.definite(counted)
+        else:
+            subject = voice.owned(names.you(voice), counted)
         text = words("value_is", name=subject, value=spelled_out(value.value, voice))
     else:
         state = names.state(value, voice)

@@ -7,12 +7,13 @@ from gbdsl.book.document import Block, Chapter, Items, Paragraph, Section, Table
 from gbdsl.book.edition import Edition, anchor_of
 from gbdsl.book.phrasing import calls, choices, gear, names, tables
 from gbdsl.book.phrasing.conditions import condition, voice_for
-from gbdsl.book.phrasing.expressions import NOTED_KINDS, note_options
+from gbdsl.book.phrasing.expressions import note_options
 from gbdsl.book.phrasing.statements import deep_parts, section_blocks, write
 from gbdsl.book.phrasing.steps import Clause, Step, blocks, compact, under
 from gbdsl.book.phrasing.voice import Voice
 from gbdsl.check.constants import constant
 from gbdsl.check.dependencies import is_about_players
+from gbdsl.check.model import Kind
 from gbdsl.syntax import declarations as decl
 from gbdsl.syntax import nodes, tree
 
@@ -81,12 +82,18 @@ def named(edition: Edition) -> tuple[Chapter, Chapter]:
         for deck in model.declared(decl.Deck)
     }
     # A rule may prove to be a price list only once the rule that uses it has been worded.
+    titled = {}
     for key, rule in edition.survey.rules.items():
         if edition.placing.has_a_heading(rule) and key not in edition.price_lists:
-            edition.linked[key] = rule
-        while waiting := [each for each in edition.linked.values() if id(each) not in worded]:
+            titled[key] = rule
+        while waiting := [r for r in (edition.linked | titled).values() if id(r) not in worded]:
             for each in waiting:
                 worded[id(each)] = _rule(each, voice_for(edition, anchor_of(each), each))
+    edition.unprompted = [
+        rule
+        for key, rule in titled.items()
+        if key not in edition.linked and edition.survey.ways.never_comes_back(rule)
+    ]
 
     listed = [each for each in model.source.declarations if id(each) in worded]
     moves = [worded[id(each)] for each in listed if choices.is_menu_of_moves(each)]
@@ -105,11 +112,9 @@ def _rule(rule: decl.Rule, voice: Voice) -> Section:
         if steps := write(model.after(rule), after):
             found += _whole(under(words("after_rule"), steps, words), after)
 
-    # A call that names a number does not say which of the rule's numbers that is.
-    shown = tree.walk(rule.reads) if rule.reads else ()
-    is_unclear = any(
-        node in rule.parameters and model.type_of(node).kind in NOTED_KINDS for node in shown
-    )
+    # A call does not say which of the rule's names it fills in. Only a lone monster is plain.
+    shown = [n for n in tree.walk(rule.reads) if n in rule.parameters] if rule.reads else []
+    is_unclear = len(shown) > 1 or any(model.type_of(n).kind is not Kind.MONSTER for n in shown)
     order = calls.phrase(rule.reads, voice).removesuffix(".") if rule.reads and is_unclear else ""
     if voice.grammar.starts_with_verb(order):
         lead = words.lead(words("when_told", order=marks.lowered(order)))

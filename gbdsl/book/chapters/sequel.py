@@ -17,9 +17,7 @@ def carrying_over(voice: Voice) -> list[Section]:
     first = model.prequel
     ending = words("after_any_win")
     if model.continues.endings:
-        ending = words(
-            "after_endings", endings=words.listed("or", _endings(model.continues, first, voice))
-        )
+        ending = words.listed("or", _endings(model.continues, first, voice))
 
     kept = []
     for each in model.carried:
@@ -41,20 +39,22 @@ def carrying_over(voice: Voice) -> list[Section]:
 
 def _endings(continues: decl.Continues, first: Model, voice: Voice) -> list[str]:
     """A gamebook prints no ending's name, so its reader knows one by its last words."""
-    found = []
+    words, found = voice.words, []
     for name in continues.endings:
+        by_name = words("after_ending", ending=marks.em(name.written.replace("_", " ")))
         for ending in first.endings.get(name.key, []):
             text = ending.text
             is_plain = text is not None and all(isinstance(part, str) for part in text.parts)
             if not is_gamebook(first):
-                found.append(marks.em(name.written.replace("_", " ")))
+                found.append(by_name)
             elif text is not None and is_plain:
-                found.append(voice.words("quoted", text=text.plain))
+                last_words = words("quoted", text=text.plain.removesuffix("."))
+                found.append(words("after_ending", ending=last_words))
             else:
                 numbers = section_numbers(first)
                 found += [
-                    voice.words("ending_in", section=numbers[key])
+                    words("ending_in", section=numbers[key])
                     for key, stage in first.stages.items()
                     if any(node is ending for node in tree.walk(stage))
-                ] or [marks.em(name.written.replace("_", " "))]
+                ] or [by_name]
     return list(dict.fromkeys(found))

@@ -43,6 +43,10 @@ def _dice(voice: Voice) -> list[Block]:
     ]
     wanted = [marks.strong(words("one_die", die=words("die", sides=sides))) for sides in needed]
     wanted += [words("coin")] if "coins" in edition.topics else []
+    wanted += [
+        words("slips", deck=names.reference(deck, voice))
+        for deck in voice.model.declared(decl.Deck)
+    ]
     if not wanted and not makeshifts:
         return [Paragraph(words("no_dice"))]
 
@@ -103,7 +107,14 @@ def _options(voice: Voice) -> list[Block]:
         words("heading_allowed"),
         words("heading_where"),
     ]
-    return [Paragraph(words("options_intro"), "lead"), text_table(head, rows, "facts")]
+    found: list[Block] = [
+        Paragraph(words("options_intro"), "lead"),
+        text_table(head, rows, "facts"),
+    ]
+    is_explained = "chances" in voice.edition.topics
+    if "set_chances" in voice.edition.topics and not is_explained:
+        found.append(Paragraph(words("other_chances")))
+    return found
 
 
 def _uses(option: decl.GameOption, voice: Voice) -> str:
@@ -120,7 +131,9 @@ def _seats(voice: Voice) -> list[Block]:
     if "teams" in model.setup:
         sizes = [amount(size, voice) for size in model.setup["teams"].values]
         key = "teams_even" if len(sizes) == 1 else "teams_uneven"
-        key = "teams_of_one" if sizes == ["1"] else key
+        if sizes == ["1"]:
+            is_fixed = fixed(model.setup["teams"].values[0], voice) is not None
+            key = "teams_of_one" if is_fixed else "teams_of_one_or_more"
         texts.append(words(key, first=words("comma").join(sizes[:-1]), size=sizes[-1]))
     return [Paragraph(" ".join(texts))]
 
@@ -196,6 +209,7 @@ def _starting_things(voice: Voice) -> list[Block]:
     """Flags, items and code words start off, so only the others need telling."""
     model, words = voice.model, voice.words
     given: dict[Person, list[str]] = {}
+    states: dict[str, list[Person]] = {}
     others = []
     for stat in sheet.entries(voice):
         if _has_a_row(stat, voice) or stat.word == "role":
@@ -207,7 +221,7 @@ def _starting_things(voice: Voice) -> list[Block]:
             elif stat.word in ("item", "codeword"):
                 thing = names.item(stat, voice)
             elif count and (state := names.state(stat, voice)):
-                others.append(voice.about(who, "starts_as", state=state))
+                states.setdefault(state, []).append(who)
                 continue
             else:
                 thing = words("starts_ticked", box=names.box(stat, voice))
@@ -221,8 +235,16 @@ def _starting_things(voice: Voice) -> list[Block]:
         voice.about(who, "starts_with", thing=words.listed("and", things))
         for who, things in given.items()
     ]
+    lines += [_in_a_state(state, people, voice) for state, people in states.items()]
     text = " ".join(map(words.sentence, lines + others))
     return [Paragraph(text)] if text else []
+
+
+def _in_a_state(state: str, people: list[Person], voice: Voice) -> str:
+    if len(people) == 1:
+        return voice.about(people[0], "starts_as", state=state)
+    who = voice.words.listed("and", [each.subject for each in people])
+    return voice.words("several_start_as", who=who, state=state)
 
 
 def _starter(stat: decl.Stat, seat: int, voice: Voice) -> Person:

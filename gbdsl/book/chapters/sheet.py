@@ -9,9 +9,10 @@ from gbdsl.book.phrasing import names
 from gbdsl.book.phrasing.conditions import voice_for
 from gbdsl.book.phrasing.expressions import amount
 from gbdsl.book.phrasing.voice import Voice
+from gbdsl.check.constants import constant
 from gbdsl.check.model import Builtin, Kind, Model
 from gbdsl.syntax import declarations as decl
-from gbdsl.syntax import nodes
+from gbdsl.syntax import nodes, tree
 
 SHAPES = ("field", "tick", "lines")
 
@@ -90,7 +91,27 @@ def _box(stat: decl.Stat, voice: Voice) -> Box:
         label = words("remark", text=label, remark=words("sheet_hidden"))
     if model.type_of(stat).kind is Kind.TRUTH:
         return Box(label, "tick")
-    return Box(label, "field", words("sheet_start") if stat.word == "bar" else "")
+    return Box(label, "field", words("sheet_start") if _needs_its_start(stat, model) else "")
+
+
+def _needs_its_start(stat: decl.Stat, model: Model) -> bool:
+    """Whether it is a bar whose start is rolled, or is asked for by some rule."""
+    if stat.word != "bar":
+        return False
+    return (
+        any(constant(model, start) is None for start in stat.starts)
+        or any(bands.bar.key == stat.name.key for bands in model.declared(decl.Bands))
+        or (Builtin.FULL in model.uses and _start_is_read(stat, model))
+    )
+
+
+def _start_is_read(bar: decl.Stat, model: Model) -> bool:
+    return any(
+        isinstance(node, nodes.Call)
+        and model.symbol_at(node) is Builtin.FULL
+        and model.symbol_at(node.arguments[0]) is bar
+        for node in tree.walk(*model.source.declarations)
+    )
 
 
 def _player_boxes(voice: Voice) -> list[Box]:

@@ -123,7 +123,7 @@ def answer(statement: nodes.Return, voice: Voice) -> list[Step]:
             and isinstance(voice.routine, decl.Rule)
             and call.rule.outcomes == voice.routine.outcomes
         ):
-            return [Clause(calls.order(call, voice))]
+            return [Clause(words("settled_by", order=calls.order(call, voice)))]
         return _verdict(value, voice)
 
     voice.explain("answers")

@@ -92,7 +92,16 @@ def _inside(call: Call, voice: Voice) -> Voice:
 
 def phrase(text: nodes.Text, voice: Voice) -> str:
     """The author's words for a rule. Unlike the story, they name a value as rules do."""
-    return "".join(_part(part, voice) for part in text.parts).strip()
+    found = ""
+    for part in text.parts:
+        piece = _part(part, voice)
+        before, space, last = found.rstrip().rpartition(" ")
+        has_article = voice.words.starts_with_any("articles", piece)
+        if isinstance(part, nodes.Shown) and has_article and voice.words.has_any("articles", last):
+            # Play shows an item's bare label, so the author has put an article of their own.
+            found = before + space
+        found += piece
+    return found.strip()
 
 
 def _part(part: nodes.TextPart, voice: Voice) -> str:
@@ -106,7 +115,10 @@ def _part(part: nodes.TextPart, voice: Voice) -> str:
             return amount(value, voice)
         case nodes.Counted(value=value):
             count = amount(value, voice)
-            return f"{count} {phrase(part.one if count == '1' else part.many, voice)}"
+            things = phrase(part.one if count == "1" else part.many, voice)
+            if marks.plain(count) == things:
+                return voice.words("so_many", things=count)
+            return f"{count} {things}"
         case nodes.OneOf(texts=texts):
             return phrase(texts[0], voice)
         case nodes.TextIf(condition=test):

@@ -25,7 +25,7 @@ def chance(statement: nodes.Chance, voice: Voice, write: Writer) -> list[Step]:
     if _is_coin(odds, voice):
         cues, head = [words("flip_one")], words(f"chance{suffix}", success=words("tails"))
     elif odds.out_of is None and _share(odds, voice) is not None:
-        cues, head = [_roll_for(odds, voice)], words(f"chance_met{suffix}")
+        cues, head = _known_chance(odds, suffix, voice)
     elif odds.out_of is None and isinstance(odds.value, nodes.Arithmetic):
         die = _percentile_die(odds, voice)
         cues = [words("chance_is", value=spelled_out(odds.value, voice))]
@@ -39,14 +39,18 @@ def chance(statement: nodes.Chance, voice: Voice, write: Writer) -> list[Step]:
     return steps + under(words("otherwise"), otherwise, words) if body and otherwise else steps
 
 
-def _roll_for(odds: nodes.Odds, voice: Voice) -> str:
-    """An option that is called "chance to hit" lends the roll its name."""
+def _known_chance(odds: nodes.Odds, suffix: str, voice: Voice) -> tuple[list[str], str]:
+    """What to roll, and "on 1–6". An option that is called "chance to hit" is named first."""
     words, option = voice.words, voice.model.symbol_at(odds.value)
-    if isinstance(option, decl.GameOption) and option.label is not None:
-        name = option.label.plain
-        if words.has_any("chance_words", name.partition(" ")[0]):
-            return words("roll_for_named", name=name, chance=_likelihood(odds, voice))
-    return words("roll_for", chance=_likelihood(odds, voice))
+    die, success = _die_for(odds, voice)
+    share = names.percent((_share(odds, voice) or Fraction(0)) * 100, voice)
+    cues = [words("roll_you", dice=die)]
+    name = option.label.plain if isinstance(option, decl.GameOption) and option.label else ""
+    if words.has_any("chance_words", name.partition(" ")[0]):
+        cues.insert(0, words("named_chance_is", name=name, value=share))
+    else:
+        success = words("remark", text=success, remark=words("so_often", share=share))
+    return cues, words(f"chance_on{suffix}", success=success)
 
 
 def attempt(statement: nodes.Attempt, voice: Voice, write: Writer) -> list[Step]:
@@ -112,6 +116,8 @@ def _die_for(odds: nodes.Odds, voice: Voice) -> tuple[str, str]:
     words, share = voice.words, _share(odds, voice)
     if share is not None:
         note_options(odds, voice)
+        if odds.out_of is None and fixed(odds.value, voice) is None:
+            voice.explain("set_chances")
         sides = die_for(share.denominator)
         highest = int(min(share, Fraction(1)) * sides)
         success = names.between(1, highest, voice) if highest > 0 else names.number(0)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from gbdsl.book import marks
 from gbdsl.book.document import Block, Items, Paragraph
-from gbdsl.book.phrasing import effects, lists, names, story
+from gbdsl.book.phrasing import effects, lists, names, relatives, story
 from gbdsl.book.phrasing.conditions import condition
 from gbdsl.book.phrasing.expressions import amount, note_options, quantity, use_of
 from gbdsl.book.phrasing.steps import (
@@ -19,6 +19,7 @@ from gbdsl.book.phrasing.steps import (
     under,
 )
 from gbdsl.book.phrasing.voice import Voice
+from gbdsl.book.placing import printed
 from gbdsl.check.constants import constant
 from gbdsl.syntax import declarations as decl
 from gbdsl.syntax import nodes
@@ -57,6 +58,8 @@ def is_always_offered(option: nodes.Option) -> bool:
 def choose(statement: nodes.Choose, voice: Voice, write: Writer) -> list[Step]:
     words, who = voice.words, names.you(voice)
     count = statement.count and constant(voice.model, statement.count)
+    if is_plain(statement, voice) and all(option.among for option in statement.options):
+        count = 1
     if count and (picks := lists.picks(statement, count, voice)):
         return picks
     options = [option for option in statement.options if not option.hidden]
@@ -66,19 +69,27 @@ def choose(statement: nodes.Choose, voice: Voice, write: Writer) -> list[Step]:
         key = "choose_move" if _are_moves(statement) else "choose"
         return [Opening(voice.about(who, key), Items(items(options, voice, write)))]
 
-    steps, options = lists.prices(options, voice)
+    steps, options, come_back = lists.prices(options, voice)
     if not options:
         return steps
     has_prices = bool(steps)
-    if voice.model.heading("choices") == "sentences" and not any(o.command for o in options):
+    if _are_sentences(options, voice):
         voice.explain("sentences")
         return steps + [step for option in options for step in _sentence(option, voice, write)]
     listed = Items(items(options, voice, write))
     if has_prices:
-        return [*steps, Opening(words("or_else" if len(options) == 1 else "or_choose"), listed)]
+        one, several = ("when_done", "when_done_choose") if come_back else ("or_else", "or_choose")
+        return [*steps, Opening(words(one if len(options) == 1 else several), listed)]
     if len(listed.items) == 1:
         return [listed]
     return [Opening(voice.about(who, "choose_move" if _are_moves(statement) else "choose"), listed)]
+
+
+def _are_sentences(options: Sequence[nodes.Option], voice: Voice) -> bool:
+    """That style is for the story. A rule to look up keeps its list."""
+    is_a_rule = isinstance(voice.routine, decl.Rule) and voice.routine.word != "menu"
+    has_moves = any(option.command for option in options)
+    return voice.model.heading("choices") == "sentences" and not is_a_rule and not has_moves
 
 
 def _unusual_opening(statement: nodes.Choose | nodes.ChooseFrom, voice: Voice) -> str | None:
@@ -117,13 +128,14 @@ def _sentence(option: nodes.Option, voice: Voice, write: Writer) -> list[Step]:
     words, label = voice.words, _label(option, voice)
     verb = voice.grammar.as_wish(label)
     want = words("wish", wish=verb) if verb else words("wish_quoted", label=label)
-    if remarks := _remarks(option, voice):
+    remarks, test = _remarks(option, voice)
+    if remarks:
         want = words("remark", text=want, remark=words("semicolon").join(remarks))
 
-    if option.condition is None:
+    if test is None:
         head = words("if_you", wish=want)
     else:
-        when = condition(option.condition, voice)
+        when = condition(test, voice)
         is_of_you = when.startswith(f"{words('you')} ") and words("comma") not in when
         is_single = not words.has_any("joining_words", marks.plain(when))
         head = words(
@@ -144,9 +156,9 @@ def _item(option: nodes.Option, voice: Voice, write: Writer) -> list[Block]:
     if option.command or not voice.edition.gamebook:
         label = marks.strong(label)
 
-    remarks = _remarks(option, voice)
-    if option.condition is not None:
-        remarks.append(words("only_if", condition=condition(option.condition, voice)))
+    remarks, test = _remarks(option, voice)
+    if test is not None:
+        remarks.append(words("only_if", condition=condition(test, voice)))
     if remarks:
         label = words("remark", text=label, remark=words("semicolon").join(remarks))
     head = label if is_closed and not remarks else words("lead", text=label)
@@ -169,16 +181,19 @@ def _item(option: nodes.Option, voice: Voice, write: Writer) -> list[Block]:
     return [Paragraph(head, "lead"), opening, *rest]
 
 
-def _remarks(option: nodes.Option, voice: Voice) -> list[str]:
+def _remarks(option: nodes.Option, voice: Voice) -> tuple[list[str], nodes.Expr | None]:
+    """What there is to say beside the label, and what that leaves of the condition."""
     words = voice.words
     remarks = []
     if option.command:
         voice.explain("commands")
         remarks.append(words("command", command=option.command))
-    if isinstance(option.target, nodes.Foe) and voice.model.most_players > 2:
-        remarks.append(words("target_foe"))
-    elif isinstance(option.target, nodes.Name):
-        remarks.append(_target(option.target, option.among, voice))
+    tests = [
+        test for test in relatives.all_of(option.condition) if not _is_moot(test, option, voice)
+    ]
+    if target := _target(option, tests, voice):
+        remarks.append(target.text)
+        tests = target.rest
     if option.once:
         voice.explain("once")
         is_alone = voice.model.most_players == 1
@@ -186,15 +201,42 @@ def _remarks(option: nodes.Option, voice: Voice) -> list[str]:
         remarks.append(words("once" if is_alone else "once_each"))
     if option.cooldown is not None:
         voice.explain("cooldowns")
-        remarks.append(words("cooldown", turns=effects.turns(option.cooldown, voice)))
-    return remarks
+        count = constant(voice.model, option.cooldown)
+        note_options(option.cooldown, voice)
+        key = {None: "cooldown_counted", 1: "cooldown_once"}.get(count, "cooldown")
+        remarks.append(words(key, turns=effects.turns(option.cooldown, voice)))
+    return remarks, relatives.joined(tests)
 
 
-def _target(target: nodes.Name, among: nodes.Member | None, voice: Voice) -> str:
-    words, name = voice.words, target.written.replace("_", " ")
+def _is_moot(test: nodes.Expr, option: nodes.Option, voice: Voice) -> bool:
+    """Whether it only hides a free option that would change nothing."""
+    match test, printed(option.body):
+        case nodes.Comparison(operator="!="), [nodes.Assign(operator="=", turns=None) as change]:
+            is_free = isinstance(voice.routine, decl.Anytime) and option.cooldown is None
+            return is_free and (test.left, test.right) == (change.target, change.value)
+    return False
+
+
+def _target(
+    option: nodes.Option, tests: list[nodes.Expr], voice: Voice
+) -> relatives.Narrowed | None:
+    """Whom or what to pick: "pick an opponent who is not held"."""
+    words, target, among = voice.words, option.target, option.among
+    if isinstance(target, nodes.Foe) and voice.model.most_players > 2:
+        foe = names.foe(voice).subject
+        return relatives.narrowed(words("target_foe"), foe, tests, voice, is_player=True)
+    if not isinstance(target, nodes.Name):
+        return None
+    bare = target.written.replace("_", " ")
+    name = words.definite(bare)
     if among is None:
-        return words("target_other", name=words.definite(name))
+        text = words("target_other", name=name)
+        return relatives.narrowed(text, name, tests, voice, is_player=True)
     if among.high is None:
-        return words("target_member", name=words.definite(name), group=amount(among.low, voice))
+        text = words("target_member", name=name, group=amount(among.low, voice))
+        if relatives.can_be_narrowed(among.low, voice):
+            return relatives.narrowed(text, name, tests, voice)
+        return relatives.Narrowed(text, tests)
     low, high = quantity(among.low, voice), quantity(among.high, voice)
-    return words("target_number", name=marks.em(name), low=low, high=high)
+    text = words("target_number", name=marks.em(bare), low=low, high=high)
+    return relatives.Narrowed(text, tests)

@@ -36,6 +36,13 @@ VERBS = (
     "is_you",
 )
 
+# Phrases that two subjects can share: the placeholder for the subject, and for what they share.
+SHARED_ENDINGS = {
+    "has_any_not": ("who", "item"),
+    "more": ("left", "right"),
+    "less": ("left", "right"),
+}
+
 Claim = tuple[nodes.Expr, bool]
 
 
@@ -82,7 +89,10 @@ def _clause(claim: Claim, voice: Voice, level: int) -> str:
     clauses = [_clause(member, voice, level + 1) for member in members]
     if level == 0 and any(map(_joiner, members)):
         return words.chained(f"{joiner}_outer", clauses)
-    text = (level == 0 and _said_once(clauses, joiner, voice)) or words.chained(joiner, clauses)
+    if level == 0:
+        shorter = _said_once(clauses, joiner, voice) or _said_of_both(clauses, joiner, voice)
+        return shorter or words.chained(joiner if len(clauses) == 2 else f"{joiner}_last", clauses)
+    text = words.chained(joiner, clauses)
     if level > 1:
         return words("brackets", text=text)
     return words("either", text=text) if level == 1 and joiner == "or" else text
@@ -101,13 +111,31 @@ def _said_once(clauses: list[str], joiner: str, voice: Voice) -> str | None:
     if "_not" not in verb:
         text = words.listed(joiner, things)
     elif joiner == "and" and verb != "has_one_of_not_you":
-        verb, text = (
-            verb.replace("_not", ""),
-            words("neither", choices=words.chained("nor", things)),
-        )
+        things = [
+            words("any_of", item=thing) if key == "has_any_not_you" else thing
+            for key, thing in zip(verbs, things, strict=True)
+        ]
+        verb, text = verb.replace("_not", ""), _neither(things, voice)
     else:
         return None
     return words(verb, item=text, what=text, box=text, section=text)
+
+
+def _neither(things: list[str], voice: Voice) -> str:
+    return voice.words("neither", choices=voice.words.chained("nor", things))
+
+
+def _said_of_both(clauses: list[str], joiner: str, voice: Voice) -> str | None:
+    """ "Neither player 1 nor player 2 has any coats", where two clauses end alike."""
+    words = voice.words
+    if joiner != "and" or len(clauses) != 2:
+        return None
+    for key, (subject, ending) in SHARED_ENDINGS.items():
+        one, other = (words.fillings(key, clause) for clause in clauses)
+        if one and other and one[ending] == other[ending]:
+            first, last = one[subject], other[subject]
+            return words(f"both_{key}", first=first, last=last, what=one[ending])
+    return None
 
 
 def _key(key: str, holds: bool) -> str:
@@ -129,7 +157,9 @@ def _simple(expr: nodes.Expr, holds: bool, voice: Voice) -> str:
                 return _has(who, item, holds, voice)
             is_group = voice.model.type_of(name).kind is Kind.GROUP or isinstance(item, decl.Group)
             key = "has_one_of" if is_group else "has"
-            return voice.about(who, _key(key, holds), item=expressions.amount(name, voice))
+            key = "has_ticked" if names.member_word(name, voice) == "flag" else key
+            thing = expressions.amount(name, voice)
+            return voice.about(who, _key(key, holds), item=thing, box=thing)
         case nodes.Visited(stage=stage):
             key = "visited_alone" if voice.model.most_players == 1 else "visited"
             return words(_key(key, holds), section=names.stage_reference(stage.key, voice))
@@ -224,6 +254,9 @@ def _comparison(operator: str, left: nodes.Expr, right: nodes.Expr, voice: Voice
             return words(_key("alike", equal), first=first, last=last)
         case Kind.PLAYER | Kind.MONSTER:
             return _same_person(left, right, equal, voice)
+        case Kind.NAMED if isinstance(model.symbol_at(right), decl.Stat):
+            first, last = (expressions.amount(side, voice) for side in (left, right))
+            return words(_key("same", equal), left=first, right=last)
         case Kind.NAMED | Kind.ITEM:
             return _is_one_of(left, [expressions.amount(right, voice)], equal, voice)
 
@@ -242,7 +275,11 @@ def _comparison(operator: str, left: nodes.Expr, right: nodes.Expr, voice: Voice
         expressions.note_options(right, voice)
         return having
 
-    value = _compared(right, voice)
+    # What is rolled against is a score, even if it has a name like "Wits".
+    is_score = bool(expressions.dice_in(left)) and not expressions.is_roll(right)
+    value = expressions.amount(right, voice) if is_score else _compared(right, voice)
+    if operator in ("==", "!=") and isinstance(symbols[1], decl.Stat):
+        return words(_key("same", equal), left=_compared(left, voice), right=value)
     if operator in ("<=", ">=") and count is not None:
         value = words("or_less" if operator == "<=" else "or_more", number=value)
         operator = "=="
@@ -270,7 +307,10 @@ def _having(expr: nodes.Expr, operator: str, count: int, voice: Voice) -> str | 
         return voice.about(owner, "has_any_not", item=things)
     if count < 2 or operator == "!=":
         return None
-    item = voice.words(f"count_{COMPARISONS[operator]}", count=count, item=things)
+    high = symbol.high if isinstance(symbol, decl.Stat) else None
+    is_full = operator == "==" and high is not None and constant(voice.model, high) == count
+    key = "some_of" if is_full else f"count_{COMPARISONS[operator]}"
+    item = voice.words(key, count=count, item=things)
     return voice.about(owner, "has", item=item)
 
 
@@ -313,7 +353,7 @@ def _is_one_of(value: nodes.Expr, choices: list[str], holds: bool, voice: Voice)
     words = voice.words
     symbol = voice.model.symbol_at(value)
     if not holds and len(choices) > 1:
-        what, holds = words("neither", choices=words.chained("nor", choices)), True
+        what, holds = _neither(choices, voice), True
     else:
         what = words.listed("or", choices)
 

@@ -8,6 +8,7 @@ from gbdsl.book.phrasing.expressions import (
     fixed,
     is_roll,
     limited,
+    option_name,
     quantity,
     roll,
     rolled_first,
@@ -22,6 +23,12 @@ from gbdsl.check.constants import constant
 from gbdsl.check.model import Builtin, Kind, Local
 from gbdsl.syntax import declarations as decl
 from gbdsl.syntax import nodes
+
+GAINS_AND_LOSSES = {
+    "item": ("gain", "drop"),
+    "flag": ("ticks", "unticks"),
+    "codeword": ("gain_codeword", "drop_codeword"),
+}
 
 
 def with_value(key: str, value: nodes.Expr, voice: Voice, /, **more: object) -> str:
@@ -40,6 +47,11 @@ def with_value(key: str, value: nodes.Expr, voice: Voice, /, **more: object) -> 
         # The rule comes first, since it may change what its answer is added to.
         text = words(key, value=words("its_answer"), **more)
         return words("and_then", first=calls.order(call, voice), last=text)
+    option = voice.model.symbol_at(value)
+    if key != "set" and isinstance(option, decl.GameOption) and constant(voice.model, value) == 0:
+        # "Add 0" makes sense only to one who knows that it can be changed.
+        named = words("remark", text=amount(value, voice), remark=option_name(option, voice))
+        return words(key, value=named, **more)
     return words(key, value=(spelled_out if key == "set" else amount)(value, voice), **more)
 
 
@@ -53,6 +65,7 @@ def assign(statement: nodes.Assign, voice: Voice) -> list[Step]:
     steps = _change(statement, voice)
     if statement.turns is not None:
         voice.explain("lasting")
+        voice.explain("lasting_state" if statement.operator == "=" else "lasting_sum")
         words, last = voice.words, steps.pop()
         assert isinstance(last, Clause | Sentence)
         span = turns(statement.turns, voice)
@@ -250,11 +263,9 @@ def gain_or_drop(statement: nodes.Gain | nodes.Drop, voice: Voice) -> list[Step]
         return [Clause(voice.about(who, "drop_group", group=amount(statement.item, voice)))]
     if not isinstance(item, decl.Stat):
         what = _some(statement.amount, statement.item, voice)
-        return [
-            (Order if who.is_you else Clause)(
-                voice.about(who, "gain" if gains else "drop", item=what)
-            )
-        ]
+        gain, loss = GAINS_AND_LOSSES[names.member_word(statement.item, voice)]
+        text = voice.about(who, gain if gains else loss, item=what, box=what)
+        return [Order(text) if who.is_you else Clause(text)]
     if not names.is_counted(item, voice.model):
         return [switch(names.you(voice), item, gains, voice)]
 

@@ -28,7 +28,7 @@ def amount(expr: nodes.Expr, voice: Voice) -> str:
     expr, voice = voice.resolved(expr)
     words = voice.words
     if expr is voice.rolled:
-        return words("result")
+        return words(voice.result)
     if voice.model.type_of(expr).kind is Kind.TRUTH or isinstance(expr, nodes.Truth):
         return _yes_or_no(expr, voice)
 
@@ -51,7 +51,7 @@ def amount(expr: nodes.Expr, voice: Voice) -> str:
             return words(key, number=operand(value, voice))
         case nodes.Arithmetic():
             total = fixed(expr, voice)
-            return _arithmetic(expr, voice) if total is None else figure(total, expr, voice)
+            return _sum(expr, voice) if total is None else figure(total, expr, voice)
         case nodes.Call(name=name, arguments=arguments):
             if limit := _with_its_limit(expr, voice):
                 return words("remark", text=limit[0], remark=limit[1])
@@ -62,7 +62,7 @@ def amount(expr: nodes.Expr, voice: Voice) -> str:
             symbol = voice.model.symbol_at(expr)
             if isinstance(symbol, decl.GameOption):
                 note_options(expr, voice)
-                return option_value(symbol, voice)
+                return (option_name if voice.names_options else option_value)(symbol, voice)
             if isinstance(symbol, decl.Rule):
                 return words("answer_of", rule=use_of(symbol, (), voice))
             return names.place(expr, voice)
@@ -158,6 +158,8 @@ def operand(expr: nodes.Expr, voice: Voice) -> str:
         return voice.words("brackets", text=voice.words("comma").join(limit))
     text = amount(expr, voice)
     if expr is voice.rolled or fixed(expr, voice) is not None:
+        return text
+    if not voice.names_options and constant(voice.model, expr) is not None:
         return text
     is_open = (
         isinstance(expr, nodes.Arithmetic)
@@ -282,6 +284,8 @@ def with_arguments(
         name = parameter.written.replace("_", " ")
         kind = voice.model.type_of(argument).kind
         value = amount(argument, voice)
+        if is_roll(argument):
+            value = words("a_roll_of", dice=value)
         if kind is Kind.PLAYER:
             players.append(words("argument_person", name=words.definite(name), value=value))
         else:
@@ -339,6 +343,15 @@ def _yes_or_no(expr: nodes.Expr, voice: Voice) -> str:
     if isinstance(expr, nodes.Truth):
         return voice.words("yes" if expr.value else "no")
     return voice.words("yes_if", condition=voice.claim(expr, voice))
+
+
+def _sum(expr: nodes.Arithmetic, voice: Voice) -> str:
+    """One that hangs on options alone is worked out, with its working for those who change them."""
+    total = None if voice.names_options else constant(voice.model, expr)
+    if total is None:
+        return _arithmetic(expr, voice)
+    working = _arithmetic(expr, replace(voice, names_options=True))
+    return voice.words("remark", text=figure(total, expr, voice), remark=working)
 
 
 def _arithmetic(expr: nodes.Arithmetic, voice: Voice) -> str:

@@ -46,9 +46,10 @@ def properties_table(
         else:
             name = names.singular(thing, voice) or model.label(thing)
         values = (model.property_of(thing, key) for key in columns)
-        rows.append([marks.capitalised(name), *(amount(v, voice) if v else "0" for v in values)])
+        rows.append([name, *(amount(v, voice) if v else "0" for v in values)])
     if not columns:
         return Paragraph(words.sentence(words.listed("and", [name for (name,) in rows])))
+    rows = [[marks.capitalised(name), *values] for name, *values in rows]
     return text_table([words("heading_ware"), *columns.values()], rows, "facts")
 
 

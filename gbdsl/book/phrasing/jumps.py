@@ -50,6 +50,18 @@ def visit(statement: nodes.Visit, voice: Voice) -> list[Step]:
     return [Sentence(voice.words("visit", order=_turn(statement.stage.key, voice)))]
 
 
+def visit_and_jump(first: nodes.Statement, second: nodes.Statement, voice: Voice) -> Step | None:
+    """ "Keep your place and turn to 7; when you come back here, turn to 17." """
+    if not isinstance(first, nodes.Visit) or not isinstance(second, nodes.GoTo):
+        return None
+    match go_to(second.stage.key, voice):
+        case [Order(text=then)]:
+            voice.explain("visits_away")
+            order = _turn(first.stage.key, voice)
+            return Clause(voice.words("visit_and_then", order=order, then=then))
+    return None
+
+
 def turn_to(statement: nodes.TurnTo, voice: Voice, write: Writer) -> list[Step]:
     edition, words = voice.edition, voice.words
     stages = voice.model.destinations_of(statement)

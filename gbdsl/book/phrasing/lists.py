@@ -41,6 +41,13 @@ class Ware(NamedTuple):
     provisos: list[str]
 
 
+class Prices(NamedTuple):
+    steps: list[Step]
+    others: list[nodes.Option]
+    # Whether the other options are still there after a purchase.
+    come_back: bool
+
+
 def _offers(option: nodes.Option, voice: Voice) -> list[Offer]:
     """One for each member of a group that the book knows here; else the option as it is."""
     group = option.among and names.declared(option.among.low, voice)
@@ -73,9 +80,10 @@ def picks(choice: nodes.Choose, count: int, voice: Voice) -> list[Step]:
     """ "Choose five of these ten, and tick them on your sheet: …"."""
     words = voice.words
     offers = [offer for option in choice.options for offer in _offers(option, voice)]
-    things = [_picked(*offer, is_guarded=choice.count is None) for offer in offers]
+    is_repeated = choice.count is None and count > 1
+    things = [_picked(*offer, is_guarded=is_repeated) for offer in offers]
     kinds = {thing and (thing.word, thing.shared) for thing in things}
-    if len(kinds) > 1 or None in kinds or not 1 < count < len(offers) or voice.you:
+    if len(kinds) > 1 or None in kinds or not 0 < count < len(offers) or voice.you:
         return []
     labels = []
     for thing, (option, inner) in zip(things, offers, strict=True):
@@ -88,6 +96,7 @@ def picks(choice: nodes.Choose, count: int, voice: Voice) -> list[Step]:
 
     number = voice.grammar.number
     key = "pick_to_tick" if things[0] and things[0].word == "flag" else "pick_to_note"
+    key += "_one" if count == 1 else ""
     text = words(
         key, count=number(count), total=number(len(offers)), things=words.listed("and", labels)
     )
@@ -123,9 +132,7 @@ def _tests_for(test: nodes.Expr, thing: decl.Stat, voice: Voice) -> bool | None:
     return holds if _own(bare, voice) is thing else None
 
 
-def prices(
-    options: Sequence[nodes.Option], voice: Voice, repeats: bool = False
-) -> tuple[list[Step], list[nodes.Option]]:
+def prices(options: Sequence[nodes.Option], voice: Voice, repeats: bool = False) -> Prices:
     """Price lists for the options that buy or sell, and the options that are left."""
     lists: dict[Terms, list[Ware]] = {}
     listed: dict[int, Terms] = {}
@@ -140,7 +147,8 @@ def prices(
         # Two lists would seem to allow two picks.
         lists = dict([next(iter(lists.items()))])
     steps = [step for wares in lists.values() for step in _price_list(wares, voice, repeats)]
-    return steps, [option for option in options if listed.get(id(option)) not in lists]
+    others = [option for option in options if listed.get(id(option)) not in lists]
+    return Prices(steps, others, all(_comes_back(terms, voice) for terms in lists))
 
 
 def _ware(option: nodes.Option, voice: Voice) -> Ware | None:
@@ -171,7 +179,7 @@ def _ware(option: nodes.Option, voice: Voice) -> Ware | None:
     if len(rest) == len(tests):
         return None
     if buying and not names.is_counted(thing, voice.model):
-        # No one needs telling not to buy what they have.
+        # The list says "one only" instead.
         rest = [test for test in rest if _tests_for(test, thing, voice) is not False]
     provisos = [condition(test, voice) for test in rest]
     return Ware(Terms(buying, money, then), thing, abs(count), abs(paid), provisos)
@@ -241,6 +249,8 @@ def _price_list(wares: list[Ware], voice: Voice, repeats: bool) -> list[Step]:
         name = names.singular(ware.thing, voice) or names.plural(ware.thing, voice)
         if ware.pieces > 1:
             name = names.so_many(ware.pieces, ware.thing, voice)
+        if terms.buying and is_free and not names.is_counted(ware.thing, voice.model):
+            name = words("remark", text=name, remark=words("one_only"))
         rows.append(
             [marks.capitalised(name), _price(ware, voice), words.listed("and", ware.provisos)]
         )

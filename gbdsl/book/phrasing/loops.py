@@ -2,7 +2,7 @@
 
 from gbdsl.book import marks
 from gbdsl.book.document import Items
-from gbdsl.book.phrasing import calls, choices, effects, lists, names
+from gbdsl.book.phrasing import calls, choices, effects, lists, names, relatives
 from gbdsl.book.phrasing.conditions import condition
 from gbdsl.book.phrasing.expressions import (
     amount,
@@ -17,10 +17,12 @@ from gbdsl.book.phrasing.steps import (
     Clause,
     Conditional,
     Opening,
+    Sentence,
     Step,
     Writer,
     after_colon,
     one_clause,
+    under,
 )
 from gbdsl.book.phrasing.voice import Voice
 from gbdsl.book.placing import printed
@@ -62,9 +64,12 @@ def _times(count: nodes.Expr, voice: Voice) -> str:
 
 def _things(count: nodes.Expr, voice: Voice) -> str | None:
     symbol = voice.model.symbol_at(count)
-    if isinstance(symbol, Local) and symbol.word == "let":
+    if isinstance(symbol, Local) and voice.resolved(count)[0] is count:
         name = names.local(symbol, voice)
-        return voice.owned(names.you(voice), name) if voice.words.is_plural(name) else None
+        if not voice.words.is_plural(name):
+            return None
+        is_noted = symbol.word == "let"
+        return voice.owned(names.you(voice), name) if is_noted else voice.words("those", name=name)
     return amount(count, voice) if counted_things(count, voice) else None
 
 
@@ -116,10 +121,12 @@ def _choosing(
 
     steps: list[Step] = []
     if is_free and test is None:
-        steps, offered = lists.prices(offered, voice, repeats=True)
+        steps, offered, _ = lists.prices(offered, voice, repeats=True)
     if items := choices.items(offered if is_free else choice.options, voice, write):
-        key = "may_do_any" if is_free else "choose_again"
-        steps.append(Opening(words(key + suffix, condition=when), Items(items)))
+        key = ("may_do_any" if is_free else "choose_again") + suffix
+        if len(items) == 1 and not is_free:
+            key = "forever" if test is None else "while"
+        steps.append(Opening(words(key, condition=when), Items(items)))
     return steps
 
 
@@ -141,7 +148,7 @@ def _shop(test: nodes.Expr | None, choice: nodes.Choose, voice: Voice) -> list[S
     )
     if len(offered) == len(choice.options) or not (test is None or is_idle):
         return []
-    steps, others = lists.prices(offered, voice, repeats=True)
+    steps, others, _ = lists.prices(offered, voice, repeats=True)
     return [] if others else steps
 
 
@@ -184,9 +191,42 @@ def _loop(head: str, body: list[Step], voice: Voice) -> list[Step]:
 
 
 def each(statement: nodes.Each, voice: Voice, write: Writer) -> list[Step]:
-    name = voice.words.definite(statement.name.written.replace("_", " "))
-    head = voice.words("for_each_member", name=name, group=amount(statement.group, voice))
+    words, group = voice.words, amount(statement.group, voice)
+    bare = statement.name.written.replace("_", " ")
+    match printed(statement.body):
+        case [nodes.If(branches=(branch,), otherwise=None)]:
+            is_named = relatives.can_be_narrowed(statement.group, voice)
+            if is_named and (steps := _each_such(statement.name, group, branch, voice, write)):
+                return steps
+    head = words("for_each_member", name=words.definite(bare), group=group)
     return _loop(head, write(statement.body, voice), voice)
+
+
+def _each_such(
+    member: nodes.Name, group: str, branch: nodes.Branch, voice: Voice, write: Writer
+) -> list[Step]:
+    """ "For each attacker among the opponents whose Stamina is more than 0, …"."""
+    words, bare = voice.words, member.written.replace("_", " ")
+    tests, left_out = [], []
+    for test in relatives.all_of(branch.condition):
+        match test:
+            case nodes.Comparison(operator="!=", right=nodes.Name()) if test.left == member:
+                left_out.append(amount(test.right, voice))
+            case _:
+                tests.append(test)
+    things, rest = relatives.narrowed(group, words.definite(bare), tests, voice)
+    if rest:
+        return []
+    if left_out:
+        things = words("other_than", things=things, others=words.listed("and", left_out))
+
+    body = printed(branch.body)
+    is_a_search = len(body) == 1 and isinstance(body[0], nodes.Return)
+    if is_a_search and member not in tree.walk(*body):
+        head = words("if", condition=words("one_among", things=things))
+    else:
+        head = words("for_each_among", name=bare, things=things)
+    return under(head, write(branch.body, voice), words)
 
 
 def with_(statement: nodes.With, voice: Voice, write: Writer) -> list[Step]:
@@ -200,6 +240,9 @@ def with_(statement: nodes.With, voice: Voice, write: Writer) -> list[Step]:
             *after_colon(words("for_now"), changes, words),
             *_loop(words("for_now_do"), body, voice),
         ]
+    order = one_clause(body, words)
+    if order and [type(each) for each in printed(statement.body)] == [nodes.Do] and len(body) == 1:
+        return [Sentence(words.sentence(words("then_undo", text=clause, order=order)))]
     return _loop(words("only_for_this", text=clause), body, voice)
 
 

@@ -5,6 +5,7 @@ from fractions import Fraction
 from gbdsl.book import marks
 from gbdsl.book.edition import anchor_of
 from gbdsl.book.phrasing.voice import Person, Voice
+from gbdsl.check.dependencies import is_about_players
 from gbdsl.check.model import Builtin, Kind, Local, Model, Symbol
 from gbdsl.runtime.values import PERCENT, write_value
 from gbdsl.syntax import declarations as decl
@@ -144,6 +145,8 @@ def place(expr: nodes.Name | nodes.Field, voice: Voice) -> str:
             return voice.owned(owner_of(expr, voice), plural(symbol, voice))
         case decl.Stat(shared=True):
             return words.definite(title(symbol, model))
+        case decl.Value() if is_everyones(symbol, model):
+            return words.definite(reference(symbol, voice))
         case decl.Value() | decl.ValueBy() | decl.Bands():
             return voice.owned(owner_of(expr, voice), reference(symbol, voice))
         case decl.Stat() | decl.MonsterStat() | decl.NamedContest():
@@ -195,6 +198,27 @@ def thing(expr: nodes.Expr, voice: Voice) -> str:
     return box(stat, voice) if stat.word == "flag" else item(stat, voice)
 
 
+def member_word(expr: nodes.Expr, voice: Voice) -> str:
+    """What a name for any member of a group stands for: "flag", "codeword" or else "item"."""
+    if voice.routine is None or not isinstance(declared(expr, voice), Local):
+        return "item"
+    inside = list(voice.edition.survey.inside(voice.routine))
+    groups = [each.group for each in inside if isinstance(each, nodes.Each) and each.name == expr]
+    found = [declared(group, voice) for group in groups] + [
+        declared(each.among.low, voice)
+        for each in inside
+        if isinstance(each, nodes.Option) and each.among and each.target == expr
+    ]
+    sorts = {
+        member.word
+        for group in found
+        if isinstance(group, decl.Group)
+        for member in voice.model.members_of(group)
+        if isinstance(member, decl.Stat)
+    }
+    return sorts.pop() if len(sorts) == 1 else "item"
+
+
 def local(symbol: Local, voice: Voice) -> str:
     name = voice.model.label(symbol)
     if symbol.type.kind in (Kind.PLAYER, Kind.MONSTER, Kind.ITEM, Kind.GROUP):
@@ -218,7 +242,10 @@ def plural(stat: decl.Stat, voice: Voice) -> str:
 
 def singular(stat: decl.Stat, voice: Voice) -> str | None:
     several = plural(stat, voice)
-    return stat.singular.plain if stat.singular else voice.grammar.singular(several)
+    if stat.singular is None:
+        return voice.grammar.singular(several)
+    one = stat.singular.plain
+    return marks.capitalised(one) if several[:1].isupper() else one
 
 
 def so_many(count: int, stat: decl.Stat, voice: Voice) -> str:
@@ -268,6 +295,11 @@ def box(flag: decl.Stat | decl.MonsterStat, voice: Voice) -> str:
 
 def is_shared(symbol: Symbol | None) -> bool:
     return isinstance(symbol, decl.Stat) and symbol.shared
+
+
+def is_everyones(value: decl.Value, model: Model) -> bool:
+    """Whether it is the same for all players, so that it is not "yours"."""
+    return model.most_players > 1 and not is_about_players(model, value.value)
 
 
 def results(keys: tuple[nodes.Key, ...], voice: Voice) -> list[str]:

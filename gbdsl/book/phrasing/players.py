@@ -50,6 +50,7 @@ def as_player(statement: nodes.As, voice: Voice, write: Writer) -> list[Step]:
 
 def each_player(statement: nodes.EachPlayer, voice: Voice, write: Writer) -> list[Step]:
     voice.explain("acting")
+    voice.explain("each_player")
     everyone = names.third(voice.words("each_player"))
     inner = replace(voice, actor="", rival="")
     if _is_one_act(statement.body, voice) and not _may_name_a_stat(statement.body[0]):
@@ -117,16 +118,17 @@ def contest(statement: nodes.Contest, voice: Voice, write: Writer) -> list[Step]
     highest = words("higher_wins" if model.most_players == 2 else "highest_wins")
     steps: list[Step] = [Sentence(words.sentence(opening)), Sentence(words.sentence(highest))]
 
-    is_unclear = voice.in_a_row or rerolls_among_rolls(statement.tie, voice)
+    is_duel = model.most_players == 2
+    on_a_tie = words("contest_tied" if is_duel else "contest_tied_first")
+    is_unclear = voice.in_a_row or rerolls_among_rolls(statement.tie, voice) or not is_duel
     tied = write(statement.tie, replace(voice, reroll="reroll_contest" if is_unclear else "reroll"))
     if [type(each) for each in printed(statement.tie)] == [nodes.Reroll]:
-        steps.append(
-            Sentence(words.sentence(words.conditional(words("contest_tied"), words("reroll"))))
-        )
+        again = words("reroll" if is_duel else "reroll_everyone")
+        steps.append(Sentence(words.sentence(words.conditional(on_a_tie, again))))
         return steps + _won(statement.winner, voice, write, is_sure=True)
     outcomes = [
         _won(statement.winner, voice, write),
-        under(words("contest_tied"), tied, words) if tied else [],
+        under(on_a_tie, tied, words) if tied else [],
     ]
     items = [blocks(outcome, words) for outcome in outcomes if outcome]
     return [*steps, Items(items)] if items else steps

@@ -38,7 +38,7 @@ def following(
         return _introduced(head, steps, voice)
     if isinstance(first, Clause) and _ways_meet(previous, is_closing, voice):
         return [replace(first, text=words.before("either_way", first.text)), *steps[1:]]
-    if _leaves_if_true(previous, voice):
+    if leaves_if_true(previous, voice):
         head = branches.other_way(previous, voice)
         if is_closing:
             return instead(head, steps, words)
@@ -97,7 +97,7 @@ def _ways_meet(statement: nodes.Statement, is_closing: bool, voice: Voice) -> bo
     return is_slight and not any(map(survey.ways.leaves, ways))
 
 
-def _leaves_if_true(statement: nodes.Statement, voice: Voice) -> bool:
+def leaves_if_true(statement: nodes.Statement, voice: Voice) -> bool:
     """Whether the reader gets past it only if its condition fails."""
     survey = voice.edition.survey
     if not isinstance(statement, nodes.If | nodes.Chance | nodes.Attempt):

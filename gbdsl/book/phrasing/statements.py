@@ -19,8 +19,10 @@ from gbdsl.book.phrasing import (
     sequence,
     tables,
 )
+from gbdsl.book.phrasing.expressions import amount, rolling
 from gbdsl.book.phrasing.steps import (
     Clause,
+    Cue,
     Opening,
     Step,
     blocks,
@@ -97,6 +99,8 @@ def _groups(body: nodes.Block, voice: Voice) -> list[list[Step]]:
         if waiting and (step := loops.noted_count(statement, waiting[-1], voice)):
             steps = [step]
             waiting.pop()
+        elif waiting and (step := jumps.visit_and_jump(statement, waiting[-1], voice)):
+            steps, statement = [step], waiting.pop()
         elif isinstance(statement, nodes.Let) and branches.is_verdict(
             statement, waiting[::-1], voice
         ):
@@ -108,20 +112,26 @@ def _groups(body: nodes.Block, voice: Voice) -> list[list[Step]]:
             steps = _statement(statement, voice)
         if not steps:
             continue
-        if previous is not None:
+        monsters = _monsters_met(body, voice)
+        # A stat block would part an "otherwise" from its "if".
+        if previous is not None and not (monsters and sequence.leaves_if_true(previous, voice)):
             steps = sequence.following(previous, groups[-1][-1], statement, steps, voice)
-        if voice.depth == 0:
-            steps = gear.monster_lines(voice) + steps
-        elif isinstance(body[0], nodes.Prose) and not voice.in_a_row:
-            # After the story that brings the monster on.
-            steps = gear.monster_lines(voice, among=gear.met_only_in(body, voice)) + steps
-        groups.append(steps)
+        groups.append(monsters + steps)
         previous = statement
 
     if previous is not None and branches.leaves_reader_wondering(previous, voice):
         head = branches.other_way(previous, voice)
         groups[-1] += instead(head, [Clause(words("nothing"))], words)
     return groups
+
+
+def _monsters_met(body: nodes.Block, voice: Voice) -> list[Step]:
+    if voice.depth == 0:
+        return gear.monster_lines(voice)
+    if isinstance(body[0], nodes.Prose) and not voice.in_a_row:
+        # After the story that brings the monster on.
+        return gear.monster_lines(voice, among=gear.met_only_in(body, voice))
+    return []
 
 
 def _numbered(groups: list[list[Step]], voice: Voice) -> list[Block] | None:
@@ -250,11 +260,19 @@ def _do(statement: nodes.Do, voice: Voice) -> list[Step]:
             return [Opening(order, tables[0]), *tables[1:]]
         return [Clause(order)]
 
-    inner = voice.in_place(statement)
     if sentence := edition.placing.sentence_of(rule):
+        throw, voice = _long_roll_first(statement.arguments, voice)
         is_alone = edition.survey.call_counts[id(rule)] == 1 and rule.reads is None
-        return worded(sentence, inner, write, refers=is_alone)
-    return write(edition.survey.body(rule), inner)
+        return throw + worded(sentence, voice.in_place(statement), write, refers=is_alone)
+    return write(edition.survey.body(rule), voice.in_place(statement))
+
+
+def _long_roll_first(arguments: tuple[nodes.Expr, ...], voice: Voice) -> tuple[list[Step], Voice]:
+    """ "Lose 2d6 Stamina" reads well, but not with dice that take a phrase to describe."""
+    match arguments:
+        case (nodes.Dice() as dice,) if " " in amount(dice, voice):
+            return [Cue(rolling(dice, voice))], replace(voice, rolled=dice, result="that_much")
+    return [], voice
 
 
 def _as_price_list(rule: decl.Rule, call: nodes.Do, voice: Voice) -> list[Step]:

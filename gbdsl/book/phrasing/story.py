@@ -77,7 +77,7 @@ def _told(parts: Parts, voice: Voice) -> list[Step]:
         conditions = sum(isinstance(node, nodes.TextIf) for node in inside)
         either = next((part for part in sentence if isinstance(part, nodes.TextIf)), None)
         if either is None or conditions > MOST_CONDITIONS or not _is_checked(either, voice):
-            plain += _as_reminder(sentence, voice) or sentence
+            plain += _as_reminder(sentence, voice) or _without_counts(sentence, voice)
         else:
             steps += _paragraph(plain, voice) + _versions(sentence, either, voice)
             plain = ()
@@ -147,6 +147,22 @@ def _as_reminder(sentence: Parts, voice: Voice) -> Parts | None:
         return None
     reminder = voice.words("check_sheet", place=amount(shown.value, voice))
     return (" " * before.startswith(" "), voice.words.sentence(reminder), " " * after.endswith(" "))
+
+
+def _without_counts(sentence: Parts, voice: Voice) -> Parts:
+    """ "You set out {jars: jar | jars}" can do with "some jars": the number is on the sheet."""
+    found: list[nodes.TextPart] = []
+    for part in sentence:
+        stat = voice.model.symbol_at(part.value) if isinstance(part, nodes.Counted) else None
+        if isinstance(part, nodes.Counted) and isinstance(stat, decl.Stat):
+            things = story(part.many, voice)
+            if things.casefold() in voice.model.label(stat).casefold():
+                text = voice.words("some_things", things=things)
+                is_first = all(isinstance(each, str) and not WORD.search(each) for each in found)
+                found.append(marks.capitalised(text) if is_first else text)
+                continue
+        found.append(part)
+    return tuple(found)
 
 
 def stage_title(stage: decl.Stage, voice: Voice) -> str:

@@ -28,7 +28,8 @@ def spelled_out(expr: nodes.Expr, voice: Voice) -> str:
     """ "Your Skill, less 1 for each wound, but at least 1"."""
     expr, voice = voice.resolved(expr)
     words, builtin = voice.words, voice.model.symbol_at(expr)
-    if fixed(expr, voice) is not None or dice_in(expr):
+    is_known = fixed(expr, voice) is not None or constant(voice.model, expr) is not None
+    if is_known or dice_in(expr):
         return amount(expr, voice)
 
     if isinstance(expr, nodes.Call) and (builtin is Builtin.MIN or builtin is Builtin.MAX):

@@ -38,6 +38,10 @@ class Voice:
     rival: str = ""
     # An expression that the reader has just been told to roll: now "the result".
     rolled: nodes.Expr | None = None
+    # The phrase for that.
+    result: str = "result"
+    # Whether an option is called by its name, where rules otherwise give its value.
+    names_options: bool = False
     depth: int = 0
     in_a_row: bool = False
     # The phrase for a `reroll` here.

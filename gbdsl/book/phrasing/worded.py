@@ -1,5 +1,7 @@
 """The author's own sentence, in place of a block."""
 
+import re
+
 from gbdsl.book import marks
 from gbdsl.book.phrasing import jumps, names
 from gbdsl.book.phrasing.expressions import note_options, roll
@@ -26,10 +28,17 @@ def worded(statement: nodes.Worded, voice: Voice, write: Writer, refers: bool = 
     edition.sentences.append(text)
 
     see = []
+    named = {
+        names.stage_reference(node.stage.key, voice): edition.numbers[node.stage.key]
+        for node in tree.walk(statement.text)
+        if isinstance(node, nodes.Section) and node.stage
+    }
     for link, title in _places(statement.body, voice, refers).items():
         # A title that the author has set in italics becomes the link itself.
         if title and marks.em(title) in text:
             text = text.replace(marks.em(title), link)
+        elif link in named:
+            text = _with_link(text, named[link], link)
         else:
             see.append(link)
     if see:
@@ -41,6 +50,12 @@ def worded(statement: nodes.Worded, voice: Voice, write: Writer, refers: bool = 
     if clause := voice.grammar.as_clause(text):
         return [Order(clause) if voice.grammar.starts_with_verb(clause) else Clause(clause)]
     return [Sentence(text)]
+
+
+def _with_link(text: str, number: str, link: str) -> str:
+    """Unless the same number stands there twice, perhaps once for something else."""
+    pieces = re.split(rf"(?<![\w-]){re.escape(number)}(?!\w)", text)
+    return link.join(pieces) if len(pieces) == 2 else text
 
 
 def _provide_for(body: nodes.Block, voice: Voice, write: Writer) -> None:
