@@ -55,9 +55,9 @@ def section_numbers(model: Model, path: Path | None = None) -> dict[str, str]:
             given[key] = stored[key]
             taken.add(stored[key])
 
-    for number, key in _answers(model, given | {key: whole_part(key) for key in own}).items():
-        if key and key not in given and key not in own and number <= LARGEST:
-            given[key] = number
+    for number, stage in _answers(model, given | {key: whole_part(key) for key in own}).items():
+        if stage and stage not in given and stage not in own and number <= LARGEST:
+            given[stage] = number
         taken.add(number)
 
     new = sorted((key for key in named if key not in given), key=_scrambled)

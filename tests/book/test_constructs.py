@@ -144,7 +144,10 @@ def test_hooks_are_printed_within_what_they_add_to():
 
 def test_a_hidden_option_is_not_printed():
     choice = 'choose:\n  "Climb"\n  hidden "Slip away" -> 12'
-    assert first_section(GEAR.replace("go back", "win x"), choice) == ["Climb: read on."]
+    assert first_section(GEAR.replace("go back", "win x"), choice) == [
+        "When you are ready:",
+        "Climb: read on.",
+    ]
 
 
 def riddle(rows, more=""):

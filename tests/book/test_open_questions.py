@@ -105,6 +105,11 @@ def test_a_section_that_the_author_names_is_a_link():
             ["If you have ticked “Climbing”, or you have the rope, or your Luck is more than 3,"],
         ),
         ("each knack in knacks: drop knack", ["Take each of Knacks in turn as the knack: rub out"]),
+        (
+            "if has rope:\n  do fight(fox)\n  win home",
+            ["The Fox", "If you have the rope, fight the Fox, and once that is done, you win."],
+        ),
+        ('choose:\n  "Go on" -> 12\n  hidden "Dig" -> 12', ["When you are ready:", "Go on: turn"]),
         ("coins -= 1", ["Lose a Coin."]),
         ("do hurt(2d6kh1)", ["Roll 2d6 and keep the higher. Lose that much Stamina."]),
         ("do hurt(2d6)", ["Lose 2d6 Stamina."]),
@@ -127,13 +132,17 @@ def test_a_section_that_the_author_names_is_a_link():
         ),
         (
             'choose:\n  @knack in knacks "Forget the {knack}" if has knack: drop knack',
-            ["Forget the knack (pick the knack from Knacks; only if you have ticked the knack)"],
+            [
+                "When you are ready:",
+                "Forget the knack (pick the knack from Knacks; only if you have ticked the knack)",
+            ],
         ),
         (
             'choose:\n  @beast in beasts "Tease {beast}" if beast.stamina > 0: luck = 1',
             [
                 "The Fox",
                 "The Owl",
+                "When you are ready:",
                 "Tease the beast (pick the beast from the Fox and the Owl; only",
             ],
         ),

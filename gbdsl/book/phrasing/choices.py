@@ -81,7 +81,9 @@ def choose(statement: nodes.Choose, voice: Voice, write: Writer) -> list[Step]:
         one, several = ("when_done", "when_done_choose") if come_back else ("or_else", "or_choose")
         return [*steps, Opening(words(one if len(options) == 1 else several), listed)]
     if len(listed.items) == 1:
-        return [listed]
+        # The same with or without a hidden option, which must leave no trace.
+        is_story = voice.edition.gamebook and isinstance(voice.routine, decl.Stage)
+        return [Opening(words("when_ready"), listed) if is_story else listed]
     return [Opening(voice.about(who, "choose_move" if _are_moves(statement) else "choose"), listed)]
 
 

@@ -34,6 +34,8 @@ def following(
     if head := _how_it_ended(previous, voice):
         if isinstance(statement, nodes.Ending):
             # Not "if you win, you win".
+            if len(steps) == 1:
+                return _introduced(words("after_that"), steps, voice)
             return [*instead(head, [Clause(words("read_on"))], words), *steps]
         return _introduced(head, steps, voice)
     if isinstance(first, Clause) and _ways_meet(previous, is_closing, voice):
