@@ -109,7 +109,9 @@ def _add_tables(card: Card, worths: Worths, strong: str) -> None:
             key = menu.site, option.name
             leads = [_lead(options.get(key)) for options in by_policy.values()]
             picked = percent(option.picked, 0) if key in by_policy[strong] else ""
-            rows.append([option.name.label, _verdict(option), *leads, picked])
+            rows.append(
+                [option.name.label, _verdict(option, by_policy["random"].get(key)), *leads, picked]
+            )
 
         heading = f"{menu.title} · {place_name(Place.of(menu.site))}"
         card.rows += [[heading, amount(menu.met), *row] for row in rows]
@@ -122,10 +124,14 @@ def _add_tables(card: Card, worths: Worths, strong: str) -> None:
     card.notes.append(f"“Picked” is how often {strong} play takes the option when it is offered.")
 
 
-def _verdict(option: OptionWorth) -> str:
-    verdict = VERDICTS[option.verdict].format(rival=quoted(option.rival or ""))
-    same = f"the same as {listed([quoted(each) for each in option.same_as], most=2)}"
-    return "; ".join(filter(None, [verdict, same if option.same_as else ""]))
+def _verdict(option: OptionWorth, at_random: OptionWorth | None) -> str:
+    """Strong play can make up for a difference, so that two options are only as good."""
+    parts = [VERDICTS[option.verdict].format(rival=quoted(option.rival or ""))]
+    same = [each for each in option.same_as if at_random and each in at_random.same_as]
+    equal = [each for each in option.same_as if each not in same]
+    for words, labels in (("the same as", same), ("as good as", equal)):
+        parts += [f"{words} {listed([quoted(each) for each in labels], most=2)}"] if labels else []
+    return "; ".join(filter(None, parts))
 
 
 def _lead(option: OptionWorth | None) -> str:

@@ -28,8 +28,8 @@ from gbdsl.runtime.values import Settings
 
 # In the watcher's units of effort. A learned policy takes longer over each of them.
 WATCHING = 24_000_000
-TRYING_OPTIONS = 60_000_000
-LEARNED_SLOWDOWN = 3
+TRYING_OPTIONS = 90_000_000
+LEARNED_SLOWDOWN = 4
 # Past this many states, trying options in a sample of situations is quicker than weighing all.
 MOST_WEIGHED_STATES = 500_000
 # Beside exact odds, a sample gives only the spread of lengths and the rows that never came up.

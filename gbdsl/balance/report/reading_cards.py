@@ -27,7 +27,8 @@ def length_card(findings: Findings) -> Card:
 
     card.data = {play.policy: _lengths(play) for play in plays}
     rows = [["a typical game", *(f"{play.policy} play" for play in plays)]]
-    for measure in card.data[plays[0].policy]:
+    is_solo = len(findings.subject.teams) == 1
+    for measure in ("stages", "turns", *(() if is_solo else ("choices",)), "words"):
         rows.append([measure, *(_spread(lengths[measure]) for lengths in card.data.values())])
     card.tables = [Table("", rows)]
 
@@ -38,7 +39,7 @@ def length_card(findings: Findings) -> Card:
         if play is not findings.main:
             card.answer += f" With {play.policy} play it is {_in_words(card.data[play.policy])}."
 
-    turn = "a choice" if len(findings.subject.teams) == 1 else "a run of play by one player"
+    turn = "a choice" if is_solo else "a run of play by one player"
     minutes = card.data[plays[-1].policy]["words"]["median"] / WORDS_A_MINUTE
     card.notes.append(f"Nine games in ten fall within the brackets. A turn is {turn}.")
     if minutes >= 1.5:
@@ -49,7 +50,7 @@ def length_card(findings: Findings) -> Card:
     if sample.cut_off:
         card.notes.append(f"{percent(sample.cut_off)} were cut off at the step limit.")
     if sample.lengths:
-        _add_histogram(card, sample)
+        _add_histogram(card, sample, card.data[findings.main.policy]["stages"]["median"])
     return card
 
 
@@ -81,9 +82,9 @@ def _in_words(lengths: dict[str, dict[str, float]]) -> str:
     return f"{counted(stages, 'stage')}, {counted(turns, 'turn')} and {counted(words, 'word')}"
 
 
-def _add_histogram(card: Card, sample: Sample) -> None:
+def _add_histogram(card: Card, sample: Sample, median: int) -> None:
     shortest, longest = min(sample.lengths), max(sample.lengths)
-    median, tail = (sample.length_at(share) or 0 for share in (0.5, 0.995))
+    tail = sample.length_at(0.995) or 0
     card.notes.append(
         f"Of {counted(sample.games, 'game')}, the longest took {counted(longest, 'stage')}."
     )
