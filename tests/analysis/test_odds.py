@@ -384,3 +384,8 @@ def test_a_game_is_refused_early_only_if_it_is_past_the_budget(monkeypatch):
     assert explore(*game, rows=(), max_states=states // 2, whole_only=True).states < states // 4
     hint = refusal(BRANCHING, max_states=states // 2).hint
     assert "`a` (40 values)" in hint and "`c` (" in hint
+
+
+@pytest.mark.parametrize("budget", [1, 2, 3, 4])
+def test_a_tiny_budget_is_refused_and_does_not_fill_the_table_of_states(budget):
+    assert refusal(COUNTING, max_states=budget).code == "too-large"

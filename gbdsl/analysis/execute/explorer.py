@@ -230,7 +230,8 @@ class Explorer:
         # The last key may start just within the room.
         machine.enlarge("keys", words + longest_key(self.plan))
 
-        size = 1 << (16 * nodes // 11 - 1).bit_length()
+        # A look-up ends only at an empty place.
+        size = 1 << max(16 * nodes // 11 - 1, nodes).bit_length()
         if size > machine.length("table"):
             machine.alias("old_table", "table")
             machine.allocate(table=size)
