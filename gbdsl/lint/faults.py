@@ -136,6 +136,12 @@ class Faults:
             loose_end = suspicion.related[0][0] if suspicion and suspicion.related else None
             return dead_end(written, loose_end)
 
+        if isinstance(written, nodes.Ask) and fault.code == "no-choice":
+            low, high = written.low.span.text, written.high.span.text
+            message = f"Play can get here with no number to give: `{low}..{high}` is then empty."
+            hint = f"Ask only `if {high} >= {low}`, or start the range lower."
+            return error(fault.code, fault.site, message, hint)
+
         value = self.inquiry.shown[fault].value
         values = self.inquiry.shown.fault_values.get(fault, set()) | (
             {value} if value is not None else set()
@@ -170,7 +176,7 @@ class Faults:
         return {
             node.name.span if isinstance(node, decl.Stage) else node.span: node
             for node in tree.walk(*self.model.source.declarations)
-            if isinstance(node, decl.Stage | decl.Grid | nodes.Roll)
+            if isinstance(node, decl.Stage | decl.Grid | nodes.Roll | nodes.Ask)
         }
 
     def _traps(self) -> Iterator[Diagnostic]:

@@ -78,7 +78,7 @@ class Reasons:
         name = (
             self.stage_names([routine.name])
             if self.survey.is_stage(routine)
-            else f"`{routine.site.text}`"
+            else f"`{routine.site.text.partition(':')[0]}`"
         )
         for guard in place.guards:
             if isinstance(guard, Picking) and self.is_never(guard.offer):

@@ -103,7 +103,8 @@ class Survey:
             for row in statement.rows:
                 self._part("row", row, statement, place, row)
         for choose in _choices_in(statement):
-            for offer in choose.offers:
+            # The numbers of a question are not options that the author wrote.
+            for offer in choose.offers if choose.kind != "number" else ():
                 self._part("option", offer, choose, place, Picking(choose, offer))
 
     def _part(

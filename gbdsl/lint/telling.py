@@ -39,8 +39,12 @@ def told(
         ]
     )
     if played.handed_on:
-        held = [f"{name} {value}" for name, value in played.handed_on.items() if ":" not in name]
-        lines.insert(0, f"(from the first book): {', '.join(held)}")
+        held = [
+            name if value == "true" else f"{name} {value}"
+            for name, value in played.handed_on.items()
+            if ":" not in name and value != "false"
+        ]
+        lines.insert(0, f"(from the first book): {', '.join(held) or 'nothing'}")
     return tuple(_cut(lines, most_lines or len(lines), "stages"))
 
 

@@ -4,10 +4,12 @@ import re
 from pathlib import Path
 
 import pytest
+from helpers import checked
 
 from gbdsl.check import load
 from gbdsl.emit.python import game_class
 from gbdsl.lint import MAX_STATES, lint_model
+from gbdsl.lint.paths import find_path
 from gbdsl.lint.replaying import WitnessError
 from gbdsl.lint.states import check_states
 from gbdsl.program import lower
@@ -17,8 +19,8 @@ from gbdsl.runtime.rules import PlayError
 FOLDER = Path(__file__).parent / "cases"
 CASES = sorted(path.stem for path in FOLDER.glob("*.gb"))
 STATES = 100_000
-# Slices never look for an overflow, and are not meant to count to a thousand.
-NEED_MORE = {"overflow", "clean_saving_up"}
+# Only a listing of the states is sure to meet an overflow.
+NEED_MORE = {"overflow"}
 
 
 def found_in(name, **more):
@@ -57,6 +59,7 @@ def test_it_tells_each_fault_once_and_nothing_else(name, lists):
         ("gifts_exclude_each_other", "unreachable-stage", "from `door` is never taken"),
         ("table_bonus_outgrows_rows", "range-gap", "can give 8"),
         ("play_errors", "no-stage", "turn to 3"),
+        ("ask_with_no_number", "no-choice", "`1..coins` is then empty"),
     ],
 )
 def test_it_gives_the_reason(name, code, reason):
@@ -69,6 +72,26 @@ def test_a_witness_is_in_the_authors_words():
         'yard: choose "Shoot"',
         "target: roll 6 on d6",
     )
+
+
+def test_a_witness_tells_of_riddles_and_visits():
+    assert the("trap", "riddle_hides_a_trap").witness == ('door: answer "echo"', "well")
+    way = find_path(load(FOLDER / "go_back_with_no_visit.gb"), "wiser")
+    assert way.steps == ('hall: choose "Look it up"', "almanac", "back in hall")
+
+
+def test_an_error_knows_the_stage_that_play_is_in():
+    assert the("no-visit", "go_back_with_no_visit").stage == "almanac"
+
+
+def test_a_fault_that_is_certain_loses_its_playthrough_only_in_a_great_crowd(monkeypatch):
+    rooms = "".join(f"stage r{n}:\n  chance 50% -> r{n + 1}\n" for n in range(6))
+    model = checked(f'game "T"\n{rooms}stage r6: win out\n')
+    assert all(each.witness for each in lint_model(model).diagnostics)
+    monkeypatch.setattr("gbdsl.lint.faults.MOST_STEPS_TOLD", 10)
+    assert [bool(each.witness) for each in lint_model(model).diagnostics] == [True] * 3 + [
+        False
+    ] * 3
 
 
 def test_a_trap_points_at_the_way_out_that_is_shut():

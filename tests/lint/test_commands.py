@@ -132,7 +132,10 @@ def test_path_gives_up_where_the_player_would(tmp_path):
     rules = "".join(f"rule r{n}: do r{n + 1}; do r{n + 1}\n" for n in range(40))
     path = tmp_path / "doubling.gb"
     path.write_text(f'game "T"\n{rules}rule r40:\n  > Tick.\nstage a: do r0; end done\n')
-    assert json.loads(run("path", path, "done", "--json").stdout)["reachable"] is None
+    assert (
+        json.loads(run("path", path, "done", "--json", "--max-states", 20_000).stdout)["reachable"]
+        is None
+    )
 
 
 def test_path_suggests_the_name_that_was_meant():

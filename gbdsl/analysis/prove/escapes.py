@@ -44,6 +44,8 @@ class Effort(NamedTuple):
     joins: bool = False
     # Otherwise only the highest and the lowest of each roll are tried.
     every_outcome: bool = False
+    # Into how many cases a test of several slots may be split.
+    splits: int = 0
 
 
 class Escapes:
@@ -159,7 +161,10 @@ class Escapes:
             return self._through_store(operation, edge.target, box)
         stuck: list[Cube] = []
         for case in after(operation, box):
-            _gather(stuck, self._at(edge.target, case), case, box)
+            for cube in self._at(edge.target, case):
+                # The test may rule out more of a smaller box.
+                for part in before(operation, cube, case, self.effort.splits):
+                    include(stuck, cube_of(part, box))
         return stuck
 
     def _through_call(self, call: Call) -> list[Cube]:

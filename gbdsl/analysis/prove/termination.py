@@ -24,7 +24,7 @@ EFFORTS = (
     Effort(cubes=0, rounds=1, joins=True),
     Effort(cubes=8, rounds=2),
     Effort(cubes=50, rounds=12, joins=True),
-    Effort(cubes=50, rounds=12, every_outcome=True),
+    Effort(cubes=50, rounds=12, every_outcome=True, splits=200),
 )
 # How many slots are tried as a ranking function.
 MOST_RANKINGS = 3
