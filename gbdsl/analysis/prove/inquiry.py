@@ -4,7 +4,7 @@ If the states look few, they are listed, and that settles everything. Otherwise 
 finds most witnesses, bounds rule out most of the rest, and refinement takes what is left.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 
 import numpy as np
@@ -122,7 +122,7 @@ class Inquiry:
             if not self.is_complete and (refinement := self._refinement):
                 self.progress("looking for traps")
                 finder = TrapFinder(refinement, self._traps, Budget(self.max_states // 2))
-                doubts = finder.run(self._slice.escapable if self._slice else ())
+                doubts = finder.run(self._slices(refinement))
         if doubts:
             self.list_states()
         return self._traps, [] if self.is_complete else doubts
@@ -175,6 +175,12 @@ class Inquiry:
         if self.program.seats == 1 or self._backward is None:
             return None
         return listed_slice(self._backward.bounds, self.max_states)
+
+    def _slices(self, refinement: Refinement) -> Iterator[Slice | None]:
+        """Where wounds can heal, a flag such as `down` may still show the way out."""
+        if self._slice:
+            yield self._slice
+            yield listed_slice(refinement.backward.bounds, self.max_states, every_flag=True)
 
     def _rule_out_by_slice(self, left: list[Question]) -> None:
         if left and self._slice:

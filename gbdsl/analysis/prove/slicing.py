@@ -38,9 +38,9 @@ class Slice(NamedTuple):
     escapable: set[int]
 
 
-def listed_slice(bounds: Bounds, max_states: int) -> Slice | None:
+def listed_slice(bounds: Bounds, max_states: int, *, every_flag: bool = False) -> Slice | None:
     """None if it has too many states."""
-    slicer = _Slicer(bounds, _slots_to_keep(bounds))
+    slicer = _Slicer(bounds, _slots_to_keep(bounds, every_flag))
     graph = explore_plan(slicer.plan(), max_states, None)
     if not graph.complete:
         return None
@@ -55,7 +55,7 @@ def listed_slice(bounds: Bounds, max_states: int) -> Slice | None:
     return Slice(graph, {old for old, new in slicer.starts.items() if new.number not in lost})
 
 
-def _slots_to_keep(bounds: Bounds) -> SlotSet:
+def _slots_to_keep(bounds: Bounds, every_flag: bool) -> SlotSet:
     """Who is who; and of what decides the options, as much as has few values."""
     automaton = bounds.automaton
     tested = NO_SLOTS
@@ -71,9 +71,9 @@ def _slots_to_keep(bounds: Bounds) -> SlotSet:
 
     kept, sizes = NO_SLOTS, []
     for variable, own in automaton.variables.items():
-        if variable.kind == "player":
+        if variable.kind == "player" or (every_flag and variable.kind == "truth"):
             kept |= own
-        elif own & tested:
+        elif own & tested and not every_flag:
             sizes.append((prod(map(values_of, slots_in(own))), own))
     combinations = 1
     for size, own in sorted(sizes):

@@ -7,7 +7,6 @@ step of such a slot is as good as a way out.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Container
 
 import networkx as nx
 
@@ -40,9 +39,8 @@ class Termination:
         self.suspects = {at: EVERYTHING for at in automaton.heads | automaton.menus if at in bounds}
         self._segments = {head: self._segment(head) for head in self.suspects}
 
-    def loops(self, cleared: Container[int]) -> list[set[int]]:
-        """The heads of each loop that may hold a trap. None is in the `cleared` blocks."""
-        heads = {head for head in self.suspects if self.automaton.blocks[head] not in cleared}
+    def loops(self, heads: set[int]) -> list[set[int]]:
+        """The heads of each loop among these that may hold a trap."""
         waiting, left = self.cycles(heads), []
         while waiting:
             loop = waiting.pop()

@@ -1,6 +1,6 @@
 """Finds traps. One is told only with a real game that enters it, and a proof that it is closed."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +20,7 @@ from gbdsl.analysis.ir.blocks import Enter
 from gbdsl.analysis.prove.bounds import Bounds
 from gbdsl.analysis.prove.boxes import FAR, Cube
 from gbdsl.analysis.prove.refinement import Refinement
+from gbdsl.analysis.prove.slicing import Slice
 from gbdsl.analysis.prove.termination import Termination
 from gbdsl.analysis.prove.transfer import Budget, OverBudget
 from gbdsl.analysis.search.goals import Verdict
@@ -77,12 +78,21 @@ class TrapFinder:
         self.budget = budget
         self._probes = 0
 
-    def run(self, cleared: Container[int]) -> list[frozenset[str]]:
-        """Gives the stages of each loop that is left in doubt."""
+    def run(self, slices: Iterable[Slice | None]) -> list[frozenset[str]]:
+        """Gives the stages of each loop that is left in doubt.
+
+        The next of the `slices` is taken only while a loop of stages is left.
+        """
         automaton, bounds = self.automaton, self.refinement.backward.bounds
         termination = Termination(bounds, Budget(self.budget.left // 2, self.budget))
+        heads = set(termination.suspects)
+        for piece in filter(None, slices):
+            heads = {head for head in heads if automaton.blocks[head] not in piece.escapable}
+            if all(loop.isdisjoint(automaton.stages) for loop in termination.cycles(heads)):
+                break
+
         doubts = []
-        for loop in termination.loops(cleared):
+        for loop in termination.loops(heads):
             # Once a head is settled, the rest of its loop may be no loop.
             left = [loop]
             while left:
