@@ -50,7 +50,7 @@ class Series:
         self.homes[first.turn] = sequel.turn
 
         site, pick = ELSEWHERE, core.Variable("pick", "local")
-        ways = core.Choose(pick, (core.Offer((), core.Constant(1)),) * 2, site)
+        ways = core.Choose(pick, tuple(core.Offer((), core.Constant(1)) for _ in range(2)), site)
         afresh = core.If(((core.Unary("not", core.Read(pick)), (core.GoTo(OPENING),)),))
         played = core.Assign(core.Read(self.has_played), core.Constant(1))
         start = (ways, afresh, played, *self._earlier((*first.setup.body, core.GoTo(first.start))))
