@@ -2,6 +2,7 @@
 
 from functools import cache
 
+import pytest
 from helpers import program_of
 
 from gbdsl.check import load_playable
@@ -176,3 +177,9 @@ def compiled(text):
 
 def labels(game):
     return [choice.label for choice in game.choices]
+
+
+def refused(action, *arguments):
+    with pytest.raises(ValueError) as caught:
+        action(*arguments)
+    return str(caught.value)

@@ -41,6 +41,7 @@ SHORT_REPLAY = re.compile(r"(?:d(?P<dice>[0-9,]*))?/?(?:c(?P<choices>[0-9,]*))?"
     help="Let the computer play a seat, such as p2, or p2:easy. May be given many times.",
 )
 @click.option("--load", "save", metavar="SAVE", help="Go on from a saved game.")
+@click.option("--save", "save_to", metavar="FILE", help="Save the game there when play stops.")
 @click.option(
     "--after", metavar="SAVE", help="Begin a sequel from a finished save of its first book."
 )
@@ -60,6 +61,7 @@ def command(
     names: tuple[str, ...],
     computers: tuple[str, ...],
     save: str | None,
+    save_to: str | None,
     after: str | None,
     script: str | None,
     allow_outside: bool,
@@ -85,7 +87,7 @@ def command(
             opening["names"] = names or ([] if auto else ask_for_name(compiled.rules))
             game = compiled(**opening)
         earlier = _earlier_text(game) if script else ""
-        status = Terminal(game, computers, auto, LateAdviser(program)).run(earlier)
+        status = Terminal(game, computers, auto, LateAdviser(program), save_to).run(earlier)
     except PlayError as fault:
         if script and fault.game is not None:
             click.echo(_earlier_text(fault.game))

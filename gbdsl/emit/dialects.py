@@ -14,11 +14,13 @@ class Dialect:
     null: str
     indent: str
     semicolon: str
+    # No move is typed on a page, so none is refused there.
+    takes_typed_moves: bool
     # These are filled in with `format`.
     either: str
     within: str
     as_number: str
-    deferred: str
+    of_step: str
     delegate: str
     unpack: str
     first_branch: str
@@ -51,10 +53,11 @@ PYTHON = Dialect(
     null="None",
     indent="    ",
     semicolon="",
+    takes_typed_moves=True,
     either="{then} if {condition} else {otherwise}",
     within="{low} <= {value} <= {high}",
     as_number="int({})",
-    deferred="lambda: {}",
+    of_step="lambda step: {}",
     delegate="yield from {}",
     unpack="[{}] = {}",
     first_branch="if {}:",
@@ -84,10 +87,11 @@ JAVASCRIPT = Dialect(
     null="null",
     indent="  ",
     semicolon=";",
+    takes_typed_moves=False,
     either="{condition} ? {then} : {otherwise}",
     within="{low} <= {value} && {value} <= {high}",
     as_number="Number({})",
-    deferred="() => {}",
+    of_step="(step) => {}",
     delegate="yield* {}",
     unpack="[{}] = {}",
     first_branch="if ({}) {{",

@@ -6,6 +6,7 @@ from typing import assert_never
 
 from gbdsl.diagnostics import Span
 from gbdsl.emit.dialects import Dialect
+from gbdsl.emit.progressions import STEP
 from gbdsl.program import core
 
 # How tightly each form binds. `not` is loose in Python and tight in JavaScript, so it counts
@@ -74,7 +75,7 @@ class Expressions:
             case core.Show(value, kind):
                 return f"g.show({self.quote(kind)}, {self.value(value)})"
             case core.TextIf(condition, then, otherwise):
-                return self._either(condition, self.text(then), self.text(otherwise))
+                return self.either(condition, self.text(then), self.text(otherwise))
             case core.OneOf(texts):
                 self._varied += 1
                 return f"g.vary({self._varied}, {', '.join(map(self.text, texts))})"
@@ -83,7 +84,7 @@ class Expressions:
             case _:
                 assert_never(part)
 
-    def _either(self, condition: core.Expr, then: str, otherwise: str) -> str:
+    def either(self, condition: core.Expr, then: str, otherwise: str) -> str:
         test = self.condition(condition, OR)
         return self.dialect.either.format(condition=test, then=then, otherwise=otherwise)
 
@@ -112,12 +113,14 @@ class Expressions:
             case core.Unary(_, operand):
                 return f"{words.get('abs', 'abs')}({self.value(operand)})", ATOM
             case core.Either(condition, then, otherwise):
-                return self._either(condition, self.value(then, OR), self.value(otherwise)), EITHER
+                return self.either(condition, self.value(then, OR), self.value(otherwise)), EITHER
             case _:
                 assert_never(expr)
 
     def _read(self, read: core.Read) -> str:
         variable, seat = read.variable, read.seat
+        if variable is STEP:
+            return "step"
         if variable.scope == "local":
             return self.local(variable)
         if variable is self.turn:

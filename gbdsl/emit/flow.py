@@ -70,11 +70,11 @@ class Flow(ABC):
         self._open_function(name, ["g", *parameters], self.chooses)
         for local in names[len(parameters) :]:
             if self.parts or not dialect.share or local in self.declared:
-                self._do(dialect.declare.format(local))
+                self.do(dialect.declare.format(local))
         for number, part_body in enumerate(part_bodies):
             self._open_function(f"part_{number}", [], self._chooses(self.parts[number][0]))
             if names and dialect.share:
-                self._do(dialect.share.format(", ".join(names)))
+                self.do(dialect.share.format(", ".join(names)))
             self.lines += part_body
             self._close_function()
         self.lines += body
@@ -90,7 +90,7 @@ class Flow(ABC):
         if code:
             self.lines.append(self.dialect.indent * self.depth + code)
 
-    def _do(self, code: str) -> None:
+    def do(self, code: str) -> None:
         self._line(code + self.dialect.semicolon)
 
     def _open_function(self, name: str, parameters: list[str], chooses: bool) -> None:
@@ -126,7 +126,7 @@ class Flow(ABC):
         self.calls = max(self.calls, self.level + 2)
         chooses = self._chooses(block)
         self.chooses |= chooses
-        self._do(self.dialect.delegate.format(call) if chooses else call)
+        self.do(self.dialect.delegate.format(call) if chooses else call)
         self._pass_on(_exits(block))
 
     def _chooses(self, block: core.Block) -> bool:
@@ -135,6 +135,17 @@ class Flow(ABC):
             or (isinstance(each, core.Call) and each.routine in self.choosing)
             for each in core.walk(block)
         )
+
+    def when(
+        self,
+        condition: core.Expr,
+        write: Callable[[], None],
+        otherwise: Callable[[], None] | None = None,
+    ) -> None:
+        if isinstance(condition, core.Constant) and condition.value:
+            write()
+        else:
+            self._branches([(self.expr.condition(condition), write)], otherwise)
 
     def _branches(self, branches: Sequence[Branch], otherwise: Callable[[], None] | None) -> None:
         if len(branches) > LONGEST_CHAIN:
@@ -160,7 +171,7 @@ class Flow(ABC):
         def then_leave(write: Callable[[], None] | None) -> None:
             if write:
                 write()
-            self._do("break")
+            self.do("break")
 
         for condition, write in branches:
             self._chain([(condition, partial(then_leave, write))], None)
@@ -173,15 +184,15 @@ class Flow(ABC):
         self._pass_on(self.loops.pop().exits)
 
     def _counted(self, loop: core.Loop) -> None:
-        self._do(f"g.step({self.expr.place(loop.site)})")
+        self.do(f"g.step({self.expr.place(loop.site)})")
         self._block(loop.body)
 
     def _leave(self, exit: Exit) -> None:
         word, label = exit
         if exit != RETURN and self.loops and self.loops[-1].label == label:
-            self._do(word)
+            self.do(word)
         else:
-            self._do(f"{self._helper('leaving')} = {self._goal(exit)}")
+            self.do(f"{self._helper('leaving')} = {self._goal(exit)}")
             self._go_outward({exit})
 
     def _goal(self, exit: Exit) -> str:
@@ -190,16 +201,16 @@ class Flow(ABC):
     def _go_outward(self, exits: set[Exit]) -> None:
         if self.loops:
             self.loops[-1].exits |= exits
-            self._do("break")
+            self.do("break")
         else:
-            self._do("return" if self.level else f"return {self._helper('answer')}")
+            self.do("return" if self.level else f"return {self._helper('answer')}")
 
     def _pass_on(self, exits: set[Exit]) -> None:
         """After a loop or a part: carry on with the jump that left it, if one did."""
 
         def arrive(word: str) -> None:
-            self._do("leaving = 0")
-            self._do(word)
+            self.do("leaving = 0")
+            self.do(word)
 
         label = self.loops[-1].label if self.loops else None
         here = {exit for exit in exits if exit != RETURN and exit[1] == label}
@@ -214,10 +225,10 @@ class Flow(ABC):
 
     def _return(self, code: str, answers: bool) -> None:
         if self.level:
-            self._do(f"{self._helper('answer')} = {code}")
+            self.do(f"{self._helper('answer')} = {code}")
             self._leave(RETURN)
         else:
-            self._do(f"return {code}" if answers else "return")
+            self.do(f"return {code}" if answers else "return")
 
 
 def _exits(block: core.Block) -> set[Exit]:

@@ -1,19 +1,19 @@
 """Stages and rules as functions; those that can come to a choice are generators."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import assert_never
 
-from gbdsl.diagnostics import Span
 from gbdsl.dice.die import Die
 from gbdsl.emit.dialects import Dialect
 from gbdsl.emit.expressions import Expressions, Names
 from gbdsl.emit.flow import Branch, Flow
+from gbdsl.emit.offers import OfferWriter, move_of
 from gbdsl.program import core, formulas
 from gbdsl.program.frames import Waiting, frames_of
-from gbdsl.runtime.values import LARGEST, fold
+from gbdsl.runtime.values import LARGEST
 
 
 class Routines:
@@ -92,7 +92,7 @@ class Writer(Flow):
         if self.is_stage and (number := self.whole.program.sections.get(routine.name)):
             title = (f"{number}. ", *title) if title else (number,)
         if title:
-            self._do(f'g.say({self.expr.text(title)}, "title")')
+            self.do(f'g.say({self.expr.text(title)}, "title")')
         return self.function(name, parameters, routine.body)
 
     def offering(self, offers: Sequence[core.Offer], name: str) -> str | None:
@@ -110,10 +110,10 @@ class Writer(Flow):
                 more = [] if kind == "prose" else [quote(kind)]
                 if picture is not None:
                     more.append(quote(self.whole.pictures[picture]))
-                self._do(f"g.say({', '.join([expr.text(text), *more])})")
+                self.do(f"g.say({', '.join([expr.text(text), *more])})")
             case core.GoTo(stage):
                 direct = self.is_stage and not self.level
-                self._do(f"return {quote(stage)}" if direct else f"g.jump({quote(stage)})")
+                self.do(f"return {quote(stage)}" if direct else f"g.jump({quote(stage)})")
             case core.Assign(target, value, tell):
                 self._assign(target, expr.value(value), tell)
             case core.If(branches, otherwise):
@@ -132,10 +132,10 @@ class Writer(Flow):
             case core.Chance(target, hits, out_of):
                 self._store(target, f"g.chance({expr.value(hits)}, {expr.value(out_of)})")
             case core.Term(label, value):
-                self._do(f"g.term({quote(label)}, {expr.value(value)})")
+                self.do(f"g.term({quote(label)}, {expr.value(value)})")
             case core.Total(value, roller):
                 by = f", {quote(roller)}" if roller else ""
-                self._do(f"g.total({expr.value(value)}{by})")
+                self.do(f"g.total({expr.value(value)}{by})")
             case core.Loop(label):
                 self._loop(label, partial(self._counted, statement))
             case core.Break(label):
@@ -147,23 +147,21 @@ class Writer(Flow):
             case core.Return(value):
                 self._return("0" if value is None else expr.value(value), value is not None)
             case core.End(ending, winner):
-                self._do(f"g.end({quote(ending)}, {expr.value(winner)})")
+                self.do(f"g.end({quote(ending)}, {expr.value(winner)})")
             case core.Fail(code, site, value):
                 shown = "" if value is None else f", {expr.value(value)}"
-                self._do(f"g.fail({quote(code)}, {expr.place(site)}{shown})")
+                self.do(f"g.fail({quote(code)}, {expr.place(site)}{shown})")
             case _:
                 assert_never(statement)
 
     def _assign(self, target: core.Read, code: str, tell: bool = False) -> None:
         variable = target.variable
         if variable is self.whole.program.turn:
-            self._do(f"g.activate({code})")
+            self.do(f"g.activate({code})")
         elif tell and variable in self.whole.on_sheet:
-            self._do(
-                f"g.change({self.expr.seat(target.seat)}, {self.quote(variable.name)}, {code})"
-            )
+            self.do(f"g.change({self.expr.seat(target.seat)}, {self.quote(variable.name)}, {code})")
         else:
-            self._do(f"{self.expr.value(target)} = {code}")
+            self.do(f"{self.expr.value(target)} = {code}")
 
     def _store(self, variable: core.Variable, code: str) -> None:
         self._assign(core.Read(variable), code)
@@ -179,7 +177,7 @@ class Writer(Flow):
             self._store(roll.targets[0], f"g.draw({dice})")
         elif roll.sort:
             targets = ", ".join(self.expr.value(core.Read(target)) for target in roll.targets)
-            self._do(self.dialect.unpack.format(targets, f"g.pool({dice}, {len(roll.targets)})"))
+            self.do(self.dialect.unpack.format(targets, f"g.pool({dice}, {len(roll.targets)})"))
         else:
             sign = f", {self.quote(roll.sign)}" if roll.sign else ""
             self._store(roll.targets[0], f"g.roll({dice}{sign})")
@@ -193,20 +191,20 @@ class Writer(Flow):
             code = self.dialect.delegate.format(code)
         self.calls = max(self.calls, self.level + 1 + whole.depths[call.routine])
 
-        self._do(f"g.step({self.expr.place(call.site)})")
+        self.do(f"g.step({self.expr.place(call.site)})")
         with self._waiting_at(call):
             if call.result is None:
-                self._do(code)
+                self.do(code)
             else:
                 self._store(call.result, code)
 
     @contextmanager
     def _waiting_at(self, statement: Waiting) -> Iterator[None]:
         if frame := self._frame(statement):
-            self._do(f"g.push({frame})")
+            self.do(f"g.push({frame})")
         yield
         if frame:
-            self._do("g.pop()")
+            self.do("g.pop()")
 
     def _frame(self, statement: Waiting) -> str:
         if (frame := self.whole.frames.get(statement)) is None:
@@ -218,11 +216,11 @@ class Writer(Flow):
     def _table(self, table: core.Table) -> None:
         value = self.expr.value(table.value)
         if not value.isidentifier():
-            self._do(f"{self._helper('result')} = {value}")
+            self.do(f"{self._helper('result')} = {value}")
             value = "result"
 
         shown = f"g.show({self.quote(table.kind)}, {value})"
-        otherwise = partial(self._do, f'g.fail("no-row", {self.expr.place(table.site)}, {shown})')
+        otherwise = partial(self.do, f'g.fail("no-row", {self.expr.place(table.site)}, {shown})')
         either = f" {self.dialect.words.get('or', 'or')} "
         branches: list[Branch] = []
         for row in table.rows:
@@ -244,11 +242,11 @@ class Writer(Flow):
 
     def _choose(self, choose: core.Choose) -> None:
         if choose.highest and choose.offers and (lowest := choose.offers[0].number):
-            self._do(f"g.numbers({self.expr.value(lowest)}, {self.expr.value(choose.highest)})")
+            self.do(f"g.numbers({self.expr.value(lowest)}, {self.expr.value(choose.highest)})")
         else:
             self._offers(choose)
         if choose.kind != "options":
-            self._do(f"g.ask({self.quote(choose.kind)}, {self.expr.text(choose.question)})")
+            self.do(f"g.ask({self.quote(choose.kind)}, {self.expr.text(choose.question)})")
         self.chooses = True
         with self._waiting_at(choose):
             self._store(choose.result, f"yield {self.expr.place(choose.site)}")
@@ -256,83 +254,32 @@ class Writer(Flow):
     def _choose_secretly(self, secret: core.ChooseSecretly) -> None:
         def offer_to(pick: core.SecretPick) -> None:
             frame = self._frame(pick.choose)
-            self._do(f"g.secretly({pick.seat}{', ' if frame else ''}{frame})")
+            self.do(f"g.secretly({pick.seat}{', ' if frame else ''}{frame})")
             self._offers(pick.choose)
 
         for pick in secret.picks:
-            self._when(pick.takes_part, partial(offer_to, pick))
+            self.when(pick.takes_part, partial(offer_to, pick))
         self.chooses = True
         anyone = formulas.joined("or", [pick.takes_part for pick in secret.picks])
-        self._when(anyone, partial(self._do, f"yield {self.expr.place(secret.site)}"))
+        self.when(anyone, partial(self.do, f"yield {self.expr.place(secret.site)}"))
         for pick in secret.picks:
             store = partial(self._store, pick.choose.result, f"g.picked({pick.seat})")
-            self._when(pick.takes_part, store)
-
-    def _when(
-        self,
-        condition: core.Expr,
-        write: Callable[[], None],
-        otherwise: Callable[[], None] | None = None,
-    ) -> None:
-        if isinstance(condition, core.Constant) and condition.value:
-            write()
-        else:
-            self._branches([(self.expr.condition(condition), write)], otherwise)
+            self.when(pick.takes_part, store)
 
     def _offers(self, choose: core.Choose) -> None:
         anytime = tuple(offer for offer in choose.offers if offer.anytime)
         own = len(choose.offers) - len(anytime)
         if anytime and (function := self.whole.offering(anytime)):
             self._offer_each(choose.offers[:own])
-            self._do(f"{function}(g, {own})")
+            self.do(f"{function}(g, {own})")
         else:
             self._offer_each(choose.offers)
 
     def _offer_each(self, offers: Sequence[core.Offer], offset: str = "") -> None:
-        # Where each option's run of numbers begins.
-        runs: dict[Span | None, str] = {}
-        for number, offer in enumerate(offers):
-            index = f"{offset}{number}"
-            self._offer(index, offer, runs.setdefault(offer.site, index))
-
-    def _offer(self, index: str, offer: core.Offer, run: str) -> None:
-        expr = self.expr
-        label, target, move = expr.text(offer.label), expr.seat(offer.target), self._move(offer)
-        if offer.target is not None and f'g.show("player", {target})' not in label:
-            label = f"g.aimed({label}, {target})"
-
-        arguments = [label, move, target, self._attributes(offer, run)]
-        for usual in ("{}", "0", self.dialect.null):
-            if arguments[-1] != usual:
-                break
-            arguments.pop()
-        offered = partial(self._do, f"g.offer({index}, {', '.join(arguments)})")
-
-        withheld = None
-        if offer.command and offer.refusal:
-            reason = self.dialect.deferred.format(expr.text(offer.refusal))
-            withheld = partial(self._do, f"g.withhold({move}, {target}, {reason})")
-        self._when(offer.condition, offered, withheld)
-
-    def _move(self, offer: core.Offer) -> str:
-        """What is typed after the `!`."""
-        if not offer.command:
-            return self.dialect.null
-        words = fold(offer.command.removeprefix("!"))
-        self.whole.moves.setdefault(words, set()).add(offer.menu)
-        if offer.number is not None:
-            return self.expr.text((f"{words} ", core.Show(offer.number, "number")))
-        return self.quote(f"{words} {offer.thing}" if offer.thing else words)
-
-    def _attributes(self, offer: core.Offer, run: str) -> str:
-        attributes = {}
-        if offer.anytime:
-            attributes["anytime"] = self.quote(offer.menu or self.whole.program.words["anytime"])
-        if offer.number is not None:
-            attributes |= {"number": self.expr.value(offer.number), "run": run}
-        if offer.answers:
-            attributes["answers"] = f"[{', '.join(map(self.quote, offer.answers))}]"
-        return "{" + ", ".join(f'"{name}": {code}' for name, code in attributes.items()) + "}"
+        for offer in offers:
+            if offer.command:
+                self.whole.moves.setdefault(move_of(offer), set()).add(offer.menu)
+        OfferWriter(self, self.whole.program.words["anytime"]).write(offers, offset)
 
 
 def _picture_names(paths: Sequence[str]) -> list[str]:

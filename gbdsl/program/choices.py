@@ -148,6 +148,8 @@ def _several(w: Writer, it: nodes.Choose, count: Expr) -> None:
         if option.among and option.among.high
     }
     picked: list[Variable] = []
+    with w.when(f.binary(">", count, 1)):
+        w.note("choose_several", count=core.Show(count, "number"))
     with w.apart() as picking, w.counting(count, it.span) as rounds:
         menu, choice = _put(w, it, lows, picked, rounds)
         for at, flag in enumerate(picked):

@@ -104,19 +104,24 @@ def _offer(w: Writer, menu: Menu, entry: Entry, target: Expr | None, possible: E
         w.foe = target
 
     with w.apart() as first:
-        offered = f.binary("and", possible, _is_ready(w, menu, option))
+        offered, is_why = f.binary("and", possible, _is_ready(w, menu, option)), possible
         if option.condition:
             with w.apart() as before:
                 condition = value(w, option.condition)
             offered = lazily(w, "and", offered, before, condition)
+            if option.among and not before:
+                is_why = f.negation(condition)
         with w.when(offered):
             label = text(w, option.label)
         with w.when(f.negation(offered)):
             refusal = text(w, option.refusal) if option.refusal else None
 
     if refusal and target:
-        # The author's reason is not why one cannot aim at oneself, or at someone who is out.
-        refusal = (core.TextIf(possible, refusal, ()),)
+        # The author's reason is not why one cannot aim at oneself, or at someone who is out,
+        # or name a number that is out of range.
+        refusal = (core.TextIf(is_why, refusal, ()),)
+    if option.command and (option.condition or not refusal):
+        refusal = _why_not_ready(w, menu, option, refusal)
 
     # A `value` that reads `foe` must see the one who is being offered.
     foe = w.state.foe(w.you) if w.foe and first else None
@@ -148,6 +153,20 @@ def _is_ready(w: Writer, menu: Menu, option: nodes.Option) -> Expr:
     if option.cooldown:
         return f.binary("and", ready, f.binary("==", _cooling(w, menu, option), 0))
     return ready
+
+
+def _why_not_ready(
+    w: Writer, menu: Menu, option: nodes.Option, otherwise: core.Text | None
+) -> core.Text | None:
+    move = f"!{option.command}"
+    if option.once:
+        why = w.phrase("move_used", move=move)
+    elif option.cooldown:
+        turns = core.Show(_cooling(w, menu, option), "number")
+        why = w.phrase("move_resting", move=move, turns=turns)
+    else:
+        return otherwise
+    return (core.TextIf(_is_ready(w, menu, option), otherwise or (), why),)
 
 
 def _taken(w: Writer, menu: Menu, option: nodes.Option) -> Read:

@@ -13,6 +13,7 @@ from gbdsl.program.reactions import changing
 from gbdsl.program.state import Boost, Slot, Timer
 from gbdsl.program.stores import announce, overwrite, store
 from gbdsl.program.writer import Callee, Writer
+from gbdsl.syntax import declarations as decl
 from gbdsl.syntax import nodes
 
 # How long a `+=` may last whose count of turns has no bound that the compiler can see.
@@ -31,6 +32,26 @@ def set_for(w: Writer, slot: Slot, new: Expr, turns: Expr) -> None:
             w.assign(Read(earlier, seat), slot.read)
     store(w, slot, new)
     w.assign(Read(count, seat), turns)
+    if _is_flag_on_sheet(slot):
+        how_many = core.Show(Read(count, seat), "number")
+        is_one = f.binary("==", how_many.value, 1)
+        one, many = (_of_flag(w, slot, key, turns=how_many) for key in ("timed_once", "timed"))
+        with w.when(slot.read):
+            w.emit(core.Say((core.TextIf(is_one, one, many),), "note"))
+
+
+def _is_flag_on_sheet(slot: Slot) -> bool:
+    """Other changes to the sheet are told as they are made."""
+    stat = slot.stat
+    return isinstance(stat, decl.Stat) and stat.word == "flag" and not slot.read.variable.hidden
+
+
+def _of_flag(w: Writer, slot: Slot, key: str, **blanks: core.Show) -> core.Text:
+    assert slot.stat is not None
+    name, seat = w.model.label(slot.stat), slot.read.seat
+    if seat and len(w.state.seats) > 1:
+        return w.phrase(f"{key}_named", player=core.Show(seat, "player"), name=name, **blanks)
+    return w.phrase(key, name=name, **blanks)
 
 
 def change_for(w: Writer, slot: Slot, new: Expr, turns: Expr, written: nodes.Expr) -> None:
@@ -82,6 +103,9 @@ def _end_turn(w: Writer, site: Span) -> list[Variable]:
         for timer in list(w.state.timers.values()):
             slot, turns = my(timer.slot), mine(timer.turns)
             with w.apart() as over:
+                if _is_flag_on_sheet(slot):
+                    with w.when(slot.read):
+                        w.emit(core.Say(_of_flag(w, slot, "worn_off"), "note"))
                 overwrite(w, slot, mine(timer.earlier) if timer.earlier else f.negation(slot.read))
                 _settle(w, slot, site)
             fewer = core.Assign(turns, f.at_least(f.binary("-", turns, 1), 0))

@@ -1,8 +1,11 @@
 """What is put to a player: choices and questions."""
 
+import re
 from collections.abc import Iterable
 from itertools import groupby
 from typing import Literal, NamedTuple
+
+NUMBER = r"-?[0-9]+"
 
 
 class ChoiceFields(NamedTuple):
@@ -41,6 +44,17 @@ def grouped(choices: Iterable[Choice]) -> list[list[Choice]]:
     """Each run of numbers as one list, and each other choice as a list of its own."""
     groups = groupby(choices, lambda choice: choice.index if choice.run is None else choice.run)
     return [list(group) for _, group in groups]
+
+
+def short_label(group: list[Choice]) -> str:
+    """`Bid 1..9 coins` for a run of numbers, or else its first label and its last."""
+    first, last = group[0], group[-1]
+    if first is last:
+        return first.label
+    firsts, lasts = (re.findall(NUMBER, each.label) for each in (first, last))
+    if (firsts, lasts) == ([str(first.number)], [str(last.number)]):
+        return re.sub(NUMBER, f"{first.number}..{last.number}", last.label)
+    return f"{first.label} ... {last.label}"
 
 
 def short_command(group: list[Choice]) -> str | None:

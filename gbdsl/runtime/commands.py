@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from gbdsl.dice.die import DIE_NOTATION, MOST_DICE, MOST_EXPLOSIONS, parse_die
-from gbdsl.runtime.choices import Choice, grouped, short_command
+from gbdsl.runtime.choices import Choice, grouped, short_command, short_label
 from gbdsl.runtime.generator import SplitMix64
 from gbdsl.runtime.lines import Phrases, unmarked
 from gbdsl.runtime.opening import UNFIT_FOR_A_NAME
@@ -62,13 +62,9 @@ def refusal(play: Play, seat: int, reason: str) -> ValueError:
     if play.question:
         return ValueError(f"{reason} {how_to_answer(play)}")
     groups = grouped(shown_to(play, seat))
-    allowed = ", ".join(short_command(group) or _short_label(group) for group in groups)
+    allowed = ", ".join(short_command(group) or f'"{short_label(group)}"' for group in groups)
     key = "allowed_named" if play.players > 1 else "allowed"
     return ValueError(f"{reason} {play.phrase(key, name=play.names[seat], choices=allowed)}")
-
-
-def _short_label(group: list[Choice]) -> str:
-    return f'"{group[0].label}"' + (f'.."{group[-1].label}"' if group[1:] else "")
 
 
 def how_to_answer(play: Play) -> str:
@@ -130,8 +126,16 @@ def move_in(play: Play, words: str) -> str | None:
 
 
 def _why_not(play: Play, seat: int, words: str, target: int, is_offered: bool) -> str:
-    withheld = [w for w in play.withheld if w.seat == seat and _same_move(w.move, words)]
-    for each in withheld:
+    move = move_in(play, words) or words
+    same_move = [
+        choice
+        for choice in play.menus[seat]
+        if choice.command and move_in(play, read_command(choice.command).words) == move
+    ]
+    withheld = [w for w in play.withheld if w.seat == seat and move_in(play, w.move) == move]
+    # Where no number or thing is on offer, the reason for one will do for whichever was typed.
+    fitting = [w for w in withheld if _same_move(w.move, words)] or ([] if same_move else withheld)
+    for each in fitting:
         if not target or each.target in (0, target):
             # The reason may speak of someone who is not there.
             with suppress(PlayError):
@@ -140,14 +144,19 @@ def _why_not(play: Play, seat: int, words: str, target: int, is_offered: bool) -
     if is_offered:
         return play.phrase("bad_target", move=f"!{words}", name=play.names[target])
 
-    move = move_in(play, words) or words
-    commands = [read_command(c.command).words for c in play.menus[seat] if c.command]
-    if any(move_in(play, command) == move for command in commands):
-        return play.phrase("needs_more" if words == move else "not_now", move=f"!{words}")
+    numbers = [choice.number for choice in same_move if choice.number is not None]
+    if numbers and not _is_within(words.removeprefix(move).strip(), numbers):
+        return play.phrase("needs_number", move=f"!{move}", low=min(numbers), high=max(numbers))
+    if same_move and words == move:
+        return play.phrase("needs_more", move=f"!{move}")
     menus = play.rules.moves[move]
-    if all(menus) and not withheld:
+    if all(menus) and play.open_menus.isdisjoint(menus):
         return play.phrase("other_menu", move=f"!{move}", menus=", ".join(menus))
     return play.phrase("not_now", move=f"!{words}")
+
+
+def _is_within(typed: str, numbers: list[int]) -> bool:
+    return bool(re.fullmatch(r"-?[0-9]+", typed)) and min(numbers) <= int(typed) <= max(numbers)
 
 
 def roll_typed(notation: str, generator: SplitMix64, phrase: Phrases) -> str:

@@ -11,7 +11,7 @@ from gbdsl.runtime.opening import tidy_names
 from gbdsl.runtime.rules import PlayError, Rules
 from gbdsl.runtime.savefiles import read_file
 from gbdsl.runtime.screen import Screen
-from gbdsl.runtime.terminal import Terminal, read_line
+from gbdsl.runtime.terminal import Terminal, is_typed_by_hand, read_line
 from gbdsl.runtime.values import SettingError
 
 LAST_LINES = 40
@@ -45,7 +45,7 @@ def forgive_encodings() -> None:
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")
-    if sys.stdin and sys.stdin.isatty():
+    if is_typed_by_hand():
         with suppress(ImportError):
             import readline  # noqa: F401 (gives `input` its line editing)
 
@@ -60,6 +60,7 @@ def main(game_class: type[Game], arguments: Sequence[str] | None = None) -> int:
     add("--name", action="append", default=[], help="a player's name; repeat for each seat")
     add("--computer", action="append", default=[], metavar="SEAT", help="p2, or p2:easy")
     add("--load", metavar="SAVE", help="go on from a saved game")
+    add("--save", metavar="FILE", help="save the game there when play stops")
     if game_class.rules.prequel:
         add("--after", metavar="SAVE", help="begin from a finished save of the book before")
     parser.set_defaults(after=None)
@@ -81,7 +82,7 @@ def main(game_class: type[Game], arguments: Sequence[str] | None = None) -> int:
             after = read_file(rules, given.after) if given.after else None
             names = given.name or ([] if given.auto or after else ask_for_name(rules))
             game = game_class(given.seed, options, given.start, names, after=after)
-        return Terminal(game, given.computer, given.auto).run()
+        return Terminal(game, given.computer, given.auto, save_to=given.save).run()
     except SettingError as error:
         parser.error(str(error))
     except (PlayError, ValueError) as error:

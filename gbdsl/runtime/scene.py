@@ -182,12 +182,16 @@ class Scene:
         return result
 
     def _named(self, die: Die, count: int) -> str:
-        dice = die.notation if count == 1 and die.notation != "dF" else f"{count}{die.notation}"
+        dice = self._written("" if count == 1 and die.notation != "dF" else count, die.notation)
         if die.success is not None or (die.keep is None and not die.drop):
             return dice
         keep = die.keep or die.kept(count)
         key = ("lowest" if die.keep_lowest else "highest") + ("" if keep == 1 else "_few")
         return self.phrase(key, dice=KEEP_OR_DROP.sub("", dice), keep=keep)
+
+    def _written(self, count: int | str, notation: str) -> str:
+        """With the language's letter for a die: 2W6 in German."""
+        return f"{count}{self.phrase('die')}{notation[1:]}"
 
     def draw(self, count: int, notation: str) -> int:
         """A roll that the transcript does not show."""
@@ -199,7 +203,7 @@ class Scene:
         shown = sorted(parse_die(notation).throw(count, self.roll_die), reverse=True)
         if shown:
             faces = ", ".join(map(str, shown[: max(wanted, MOST_DICE_SHOWN)]))
-            self._rolled(f"{count}{notation}: {faces}")
+            self._rolled(f"{self._written(count, notation)}: {faces}")
         results = (shown + [0] * wanted)[:wanted]
         self.events += results
         return results
@@ -210,7 +214,7 @@ class Scene:
         hit = 1 if face <= hits else 0
         self.events.append(hit)
         key = "chance_hit" if hit else "chance_missed"
-        self._rolled(self.phrase(key, die=f"d{sides}", result=face, most=hits))
+        self._rolled(self.phrase(key, die=self._written("", f"d{sides}"), result=face, most=hits))
         return hit
 
     def term(self, label: str, value: int) -> None:
@@ -239,6 +243,8 @@ class Scene:
     def close_choice(self) -> None:
         self.offers: list[Choice] = []
         self.withheld: list[Withheld] = []
+        # The titles of the menus whose moves this choice puts, on offer or not.
+        self.open_menus: set[str] = set()
         self.question: Question | None = None
         # At a secret choice: each seat's offers and frame, and the picks that are in.
         self.secret_offers: dict[int, list[Choice]] = {}
@@ -264,6 +270,10 @@ class Scene:
             choice.answers = tuple(choice.answers)
         self.offers.append(choice)
 
+    def each_step(self, count: int, action: Callable[[int], None]) -> None:
+        for step in range(count):
+            action(step)
+
     def numbers(self, low: int, high: int) -> None:
         for index, number in enumerate(range(low, high + 1)):
             self.offer(index, str(number), None, 0, {"number": number, "run": 0})
@@ -286,6 +296,9 @@ class Scene:
 
     def aimed(self, label: str, target: int) -> str:
         return self.phrase("aimed", label=label, name=self.names[target])
+
+    def open_menu(self, title: str) -> None:
+        self.open_menus.add(title)
 
     def withhold(self, move: str, target: int, reason: Callable[[], str]) -> None:
         seat = next(reversed(self.secret_offers), self.turn)

@@ -7,7 +7,7 @@ import sys
 import textwrap
 from collections.abc import Iterable, Mapping
 
-from gbdsl.runtime.choices import Choice, short_command
+from gbdsl.runtime.choices import Choice, short_command, short_label
 from gbdsl.runtime.commands import how_to_answer
 from gbdsl.runtime.game import Game
 from gbdsl.runtime.lines import SHORT_KINDS, Line, Phrases, unmarked
@@ -93,14 +93,15 @@ class Screen:
             if first.anytime != title:
                 title = first.anytime
                 self.write(title, DIM, "  ")
-            text = f"{number:{digits}}. {first.label}"
-            if len(group) > 1:
-                text += f" ... {group[-1].label}"
+            text = f"{number:{digits}}. {short_label(group)}"
             if first.command:
                 text += f"  ({short_command(group)})"
             if chances:
                 best = max(group, key=chances.__getitem__)
-                text += f"  {chances[best]:.1%}" + (f" ({best.number})" if group[1:] else "")
+                chance = f"{chances[best]:.1%}"
+                if len(group) > 1:
+                    chance = self.phrase("hint_with", chance=chance, number=best.number)
+                text += f"  {chance}"
             self.write(text, indent="  ", hang=digits + 2)
 
     def bars(self, game: Game) -> None:

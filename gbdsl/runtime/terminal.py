@@ -18,10 +18,15 @@ from gbdsl.runtime.values import SettingError, fold
 
 MOST_COMPUTER_CHOICES = 100_000
 MOST_NUMBERS_HINTED = 5
+# Of a label, to pick it by.
+FEWEST_LETTERS = 3
 
 
 class Terminal:
-    """`computers` names seats, as `p2` or `p2:easy`, in place of those that the game has."""
+    """`computers` names seats, as `p2` or `p2:easy`, in place of those that the game has.
+
+    `save_to` is a file in which to save the game when play stops.
+    """
 
     def __init__(
         self,
@@ -29,6 +34,7 @@ class Terminal:
         computers: Iterable[str] = (),
         auto: bool = False,
         adviser: Adviser | None = None,
+        save_to: str | None = None,
     ) -> None:
         self.game = game
         self.phrase = game.rules.phrase
@@ -36,7 +42,8 @@ class Terminal:
         self._seat_computers(list(computers))
         self.auto = auto
         self.computer = Computer(adviser, game.seed)
-        self.save_file = usual_file(game.rules)
+        self.save_to = save_to
+        self.save_file = save_to or usual_file(game.rules)
         self.playing = True
         # Until a person has chosen, `!set` may start again from here, whatever computers have done.
         self.unplayed: str | None = game.save()
@@ -71,8 +78,10 @@ class Terminal:
         self._show()
 
         unattended = 0
-        while self.playing and not self.game.over:
-            if self._waits_for_a_person():
+        while self.playing:
+            if self.game.over:
+                self._ask_after_the_end()
+            elif self._waits_for_a_person():
                 unattended = 0
                 self._ask()
             elif unattended < MOST_COMPUTER_CHOICES:
@@ -81,6 +90,14 @@ class Terminal:
             else:
                 print(self.phrase("endless", choices=unattended), file=sys.stderr)
                 return 1
+        return self._save_at_last(self.save_to) if self.save_to else 0
+
+    def _save_at_last(self, name: str) -> int:
+        try:
+            self._save(name)
+        except ValueError as refused:
+            print(refused, file=sys.stderr)
+            return 1
         return 0
 
     def _seat_computers(self, given: list[str]) -> None:
@@ -123,13 +140,15 @@ class Terminal:
             self._show()
 
     def _show_choice(self) -> None:
-        if self._waits_for_a_person() or self.game.over:
-            self.screen.bars(self.game)
-        if self._waits_for_a_person():
-            self.screen.menu(self.game)
-        if self._waits_for_a_person() and self._is_watched():
-            name = self.game.names[self.game.player or ""]
-            self.screen.write(self.phrase("pick_secretly", name=name), DIM)
+        game = self.game
+        if game.over:
+            self.screen.bars(game)
+        elif self._waits_for_a_person():
+            self.screen.bars(game)
+            self.screen.menu(game)
+            if game.secret:
+                key = "pick_secretly" if self._is_watched() else "pick_at_once"
+                self.screen.write(self.phrase(key, name=game.names[game.player or ""]), DIM)
 
     def _let_computer_choose(self) -> None:
         game = self.game
@@ -153,6 +172,22 @@ class Terminal:
         except ValueError as refused:
             self.screen.write(unmarked(str(refused)), RED)
 
+    def _ask_after_the_end(self) -> None:
+        """A person may still save for a sequel, or undo. A program is not kept waiting."""
+        typed = None
+        if is_typed_by_hand() and not self.auto and self.game.names.keys() - self.game.computers:
+            self.screen.write()
+            self.screen.write(self.phrase("after_the_end"), DIM)
+            typed = read_line("> ")
+        if not typed:
+            self.playing = False
+            return
+        try:
+            if not self._obey_command(typed):
+                raise ValueError(self.phrase("game_over"))
+        except ValueError as refused:
+            self.screen.write(unmarked(str(refused)), RED)
+
     def _obey_command(self, typed: str) -> bool:
         game = self.game
         word, _, rest = typed.partition(" ")
@@ -162,7 +197,7 @@ class Terminal:
         # The answer to a riddle may be "help", and a label may begin with "Turn" or "Look".
         if not has_mark and game.question and find_answer(game.play, game.play.chooser, typed):
             return False
-        if not has_mark and rest and self._names_a_choice(typed):
+        if not has_mark and rest and (self._names_a_choice(typed) or self._labels_with(typed)):
             return False
 
         for name, command in self.commands.items():
@@ -203,6 +238,8 @@ class Terminal:
             return typed
         if hidden := find_answer(self.game.play, self.game.play.chooser, typed):
             return hidden
+        if len(fitting := self._labels_with(typed)) == 1:
+            return self._one_of(fitting[0], None, is_watched)
         raise ValueError(self.phrase("type_a_number", most=len(groups)))
 
     def _one_of(self, group: list[Choice], number: str | None, is_watched: bool) -> Choice:
@@ -239,6 +276,13 @@ class Terminal:
             return True
         return move_in(self.game.play, read_command(typed).words) is not None
 
+    def _labels_with(self, typed: str) -> list[list[Choice]]:
+        """The options in whose label a word begins with what was typed."""
+        if sum(map(str.isalpha, typed)) < FEWEST_LETTERS:
+            return []
+        part = re.compile(rf"(?<!\w){re.escape(fold(typed))}")
+        return [group for group in self.game.menu() if part.search(fold(group[0].label))]
+
     def _undo(self, _: str) -> None:
         self.game.undo()
         # The computer would only choose again, so its choices are taken back too.
@@ -251,6 +295,8 @@ class Terminal:
     def _hint(self, _: str) -> None:
         game, adviser = self.game, self.computer.adviser(self.game)
         play, seat = game.play, game.play.chooser
+        if game.over:
+            raise ValueError(self.phrase("game_over"))
         if game.question and game.question.kind == "riddle":
             raise ValueError(self.phrase("no_riddle_hint"))
         chances = adviser(game, seat) if adviser else None
@@ -296,10 +342,14 @@ class Terminal:
         self.playing = False
 
 
+def is_typed_by_hand() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty()
+
+
 def read_line(prompt: str, unseen: bool = False) -> str | None:
     """None at the end of the input."""
+    on_terminal = is_typed_by_hand()
     try:
-        on_terminal = sys.stdin is not None and sys.stdin.isatty()
         typed = (getpass.getpass(prompt) if unseen and on_terminal else input(prompt)).strip()
     except (EOFError, RuntimeError):  # the second, if there is no standard input at all
         print()

@@ -54,7 +54,7 @@ def test_a_game_is_played_to_its_end_across_a_reload(reader):
     reader.open()
     assert reader.story == story
     reader.press("Undo", "Undo", "Sheet")
-    assert "coil of rope" in reader.text("dialog")
+    assert "Coil of rope" in reader.text("dialog")
     reader.press("Close")
     reader.keys("1122")
 
@@ -93,12 +93,13 @@ def test_text_stays_text_and_pictures_and_faults_show(reader, tmp_path):
     text = "</script><!-- <img src=x onerror=alert(1)> &amp; `a`"
     (tmp_path / "dot.gif").write_bytes(DOT)
     (tmp_path / "t.gb").write_text(
-        f'game "{text}"\nlanguage "de"\nstat n = 0\nstage a "{text}":\n  > *{text}*\n'
+        f'game "{text}"\nlanguage "de"\nstat n = d1 - 1\nstage a "{text}":\n  > *{text}*\n'
         f'  picture "dot.gif" "{text}"\n  choose:\n    "{text}": n = 1 / n\n  end done\n'
     )
     reader.open(load_playable(tmp_path / "t.gb"))
     assert reader.run("() => document.title") == reader.text("#story em") == text
     assert reader.run("() => [document.images[0].alt, document.images[0].width]") == [text, 1]
+    assert "W1" in reader.story and reader.text(".die") == "1"
     reader.press(text)
     assert "t.gb, Zeile 8. Hier wird durch null" in reader.alerts
     reader.press("Zurück")
@@ -172,6 +173,9 @@ def test_a_solo_book_with_a_name_a_pack_questions_and_a_hidden_jump(reader):
     reader.press("Sheet", "Eat a meal")
     assert meter(reader, "Nerve") == ["-2", "3", "5"]
 
+    reader.fill("Number", "13")
+    why = reader.run("(box) => box.validationMessage", reader.control("Number"))
+    assert (why, reader.text(".range")) == ("Type a number from 2 to 12.", "2–12")
     reader.fill("Number", "11")
     reader.press("Bid 11", "Gamble")
     reader.fill("How many coins?", "1")
@@ -204,6 +208,16 @@ def test_the_device_is_handed_over_between_secret_picks(reader):
     assert not reader.sees("Feint")
     reader.press("Guard")
     assert reader.text("#story .choice") == "Player 1: Strike\nPlayer 2: Guard"
+
+
+def test_a_secret_choice_comes_into_view_when_it_is_uncovered(chromium_reader):
+    options = "".join(f'    "Door {door}"\n' for door in range(6))
+    story = "  > Far.\n  >\n" * 10
+    reader = chromium_reader
+    reader.open(f'game "T"\nplayers 2\nstage a:\n{story}  choose secretly:\n{options}  end done\n')
+    reader.press("Begin", "I am Player 1")
+    is_in_view = "(it) => it.getBoundingClientRect().bottom <= innerHeight"
+    assert reader.run(is_in_view, reader.control("Door 5", "button"))
 
 
 def test_the_strong_computer_travels_in_the_page_and_gives_hints(chromium_reader):

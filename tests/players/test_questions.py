@@ -5,7 +5,7 @@ import json
 import pytest
 from backends import in_javascript, in_python
 from helpers import program_of
-from sample_games import FIRST_BOOK, OWL, compiled, labels, sequel_model
+from sample_games import FIRST_BOOK, OWL, compiled, labels, refused, sequel_model
 
 from gbdsl.emit.python import game_class
 from gbdsl.program import lower
@@ -17,12 +17,6 @@ def owl(*picks, **opening):
     for pick in picks:
         game.choose(pick)
     return game
-
-
-def refused(action, *arguments):
-    with pytest.raises(ValueError) as caught:
-        action(*arguments)
-    return str(caught.value)
 
 
 def test_a_number_is_asked_for_within_its_range():
@@ -55,7 +49,8 @@ def test_a_wrong_answer_is_played_and_kept_as_it_was_typed():
 def test_a_move_takes_its_number_in_one_message():
     game = owl()
     assert [len(group) for group in game.menu()] == [1, 11, 1, 1]
-    assert refused(game.choose, "!bid").startswith("!bid needs a number")
+    for wrong in ("!bid", "!bid 1", "!bid 13", "!bid all"):
+        assert refused(game.choose, wrong).startswith("!bid needs a number from 2 to 12")
     assert '"Hear the riddle", !bid 2..12, "Gamble"' in refused(game.choose, "!bid 13")
     assert "Coins -7, now 5" in game.choose("!BID  7")
 

@@ -2,22 +2,15 @@
 
 from itertools import permutations
 
-import pytest
 from backends import in_javascript, in_python
 from helpers import program_of
-from sample_games import THROW, compiled
+from sample_games import THROW, compiled, refused
 
 PICKS = {"Ada": "!feint", "Bo": "!guard", "Cy": "!strike"}
 
 
 def throw():
     return compiled(THROW)(seed=1, names=list(PICKS), options={"fighters": 3})
-
-
-def refused(game, *arguments):
-    with pytest.raises(ValueError) as caught:
-        game.choose(*arguments)
-    return str(caught.value)
 
 
 def test_the_order_of_the_picks_leaves_no_trace():
@@ -39,7 +32,11 @@ def test_nothing_that_can_be_seen_depends_on_a_pick():
             game.choose(move, "Ada"),
             (game.text, game.transcript, game.lines, game.sheet, game.position, game.waiting),
             [game.choices_for(name) for name in PICKS],
-            [refused(game, wrong, name) for name in PICKS for wrong in ("!feint", "!fly", 7)],
+            [
+                refused(game.choose, wrong, name)
+                for name in PICKS
+                for wrong in ("!feint", "!fly", 7)
+            ],
             game.choose("!roll 9d20", "Bo"),
         ]
 
@@ -50,10 +47,12 @@ def test_nothing_that_can_be_seen_depends_on_a_pick():
 def test_each_seat_has_its_own_options_and_picks_once():
     game = throw()
     assert [len(game.choices_for(name)) for name in PICKS] == [3, 2, 2]
-    assert refused(game, "!feint", "Bo") == "You are too weak. Bo can choose: !strike, !guard"
+    assert (
+        refused(game.choose, "!feint", "Bo") == "You are too weak. Bo can choose: !strike, !guard"
+    )
     game.choose("!guard", "Bo")
     assert (game.secret, game.player, game.waiting) == (True, "p1", ("p1", "p3"))
-    assert refused(game, "!strike", "Bo") == "Bo has chosen."
+    assert refused(game.choose, "!strike", "Bo") == "Bo has chosen."
     game.undo()
     assert game.waiting == ("p1", "p2", "p3")
 

@@ -112,6 +112,36 @@ def test_save_and_load(play, tmp_path):
     assert play(MARKET, "", "--load", "gone") == (1, "There is no saved game gone.\n")
 
 
+def test_a_part_of_a_label_picks_it_if_no_other_has_it(play):
+    _, shown = play(MARKET, "go\nope\nthe FAIR\nhoop\n")
+    assert shown.count("Type a number from 1 to") == 2
+    assert "You roll" in shown.partition("The fair is loud.")[2]
+    assert "The Cellar" not in play(OWL, "Pip\nhatch\n")[1]
+
+
+def test_a_person_may_undo_or_save_after_the_end(play, monkeypatch, tmp_path):
+    assert "Press Enter" not in play(MARKET, "go home\nsave\n")[1]
+    assert list(tmp_path.iterdir()) == []
+
+    monkeypatch.setattr("gbdsl.runtime.terminal.is_typed_by_hand", lambda: True)
+    assert "Press Enter" not in play(MARKET, "", "--auto")[1]
+    status, shown = play(MARKET, "go home\n1\nhint\nundo\ngo home\nsave\n\nundo\n")
+    assert (status, shown.count("The game is over."), shown.count("Taken back.")) == (0, 2, 1)
+    assert compiled(MARKET).load((tmp_path / "market_day.save").read_text()).over
+
+
+def test_the_save_flag_keeps_the_game_where_play_stops(play, tmp_path):
+    assert play(MARKET, "go home\n", "--save", "won.save")[0] == 0
+    assert compiled(MARKET).load((tmp_path / "won.save").read_text()).winner == "p1"
+    (tmp_path / "notes.txt").write_text("mine")
+    assert play(MARKET, "quit\n", "--save", "notes.txt")[0] == 1
+    assert (tmp_path / "notes.txt").read_text() == "mine"
+
+
+def test_a_secret_choice_against_the_computer_says_that_it_is_one(play):
+    assert "Player 1 picks in secret." in play(THROW, "", "--computer", "p2")[1]
+
+
 def test_bars_moves_and_a_computer_seat(play):
     typed = "!set 20\n!roll d1\npunch\n!punch\nundo\n"
     _, shown = play(BOUT, typed, "--name", "Ada", "--computer", "p2", "--seed", "1")
@@ -150,7 +180,7 @@ def test_a_name_a_pack_numbers_and_riddles_are_typed(play):
     status, shown = play(OWL, typed)
     expected = [
         "What are you called? [Wren] Pip",
-        "2. Bid 2 ... Bid 12  (!bid 2..12)\n  3. Gamble\n  Your pack\n  4. Eat a meal",
+        "2. Bid 2..12  (!bid 2..12)\n  3. Gamble\n  Your pack\n  4. Eat a meal",
         "Owls are never wrong.",
         "███████████████░░░░░ 3/5",
         "Coins -3, now 9",

@@ -46,9 +46,11 @@ function turnToView(onAnswer) {
  * `key` is the number that picks it, and `chances` are those of a hint.
  */
 function optionView(group, { key, names, chances, onPick }) {
+  const [low, high] = [group[0].number, group.at(-1).number];
   const content = (choice) => [
     key && element("span", { class: "key", "aria-hidden": "true" }, String(key)),
     labelView(choice.marked, names),
+    !chances && low < high && element("small", { class: "range", dir: "ltr" }, `${low}–${high}`),
     chances && element("small", { class: "chance" }, `${(100 * chances.get(choice)).toFixed(1)}%`),
   ];
   if (group.length === 1) {
@@ -60,11 +62,13 @@ function optionView(group, { key, names, chances, onPick }) {
     );
   }
 
-  const input = numberInput(group[0].number, group.at(-1).number, WORD("number"));
+  const input = numberInput(low, high, WORD("number"));
   const submit = element("button");
   const typed = () => group.find(({ number }) => number === input.valueAsNumber);
   const follow = () => {
-    input.setCustomValidity(typed() ? "" : WORD("not_that_number"));
+    const isWithin = low <= input.valueAsNumber && input.valueAsNumber <= high;
+    const why = isWithin ? WORD("not_that_number") : RULES.phrase("answer_a_number", { low, high });
+    input.setCustomValidity(typed() ? "" : why);
     if (typed()) submit.replaceChildren(...content(typed()).filter(Boolean));
   };
   input.value = (chances ? likeliest(group, chances) : group[0]).number;

@@ -148,11 +148,16 @@ class Scene {
   }
 
   #named(die, count, notation) {
-    const dice = count === 1 && notation !== "dF" ? notation : `${count}${notation}`;
+    const dice = this.#written(count === 1 && notation !== "dF" ? "" : count, notation);
     if (die.success !== null || (die.keep === null && !die.drop)) return dice;
     const keep = die.keep ?? keptDice(die, count);
     const key = (die.keepLowest ? "lowest" : "highest") + (keep === 1 ? "" : "_few");
     return this.phrase(key, { dice: dice.replace(/[kd][hl]?[0-9]*$/, ""), keep });
+  }
+
+  /** With the language's letter for a die: 2W6 in German. */
+  #written(count, notation) {
+    return `${count}${this.phrase("die")}${notation.slice(1)}`;
   }
 
   /** A roll that the transcript does not show. */
@@ -166,7 +171,7 @@ class Scene {
     shown.sort((a, b) => b - a);
     if (shown.length) {
       const faces = shown.slice(0, Math.max(wanted, MOST_DICE_SHOWN)).join(", ");
-      this.#rolled(`${count}${notation}: ${faces}`);
+      this.#rolled(`${this.#written(count, notation)}: ${faces}`);
     }
     return Array.from({ length: wanted }, (_, place) => shown[place] ?? 0);
   }
@@ -175,7 +180,7 @@ class Scene {
     const [most, sides] = chanceDie(hits, outOf);
     const result = this.rollDie(sides);
     const key = result <= most ? "chance_hit" : "chance_missed";
-    this.#rolled(this.phrase(key, { die: `d${sides}`, result, most }));
+    this.#rolled(this.phrase(key, { die: this.#written("", `d${sides}`), result, most }));
     return Number(result <= most);
   }
 
@@ -219,6 +224,10 @@ class Scene {
     this.offers.push({ label: unmarked(marked), marked, command, index, ...usual, ...attributes });
   }
 
+  each_step(count, action) {
+    for (let step = 0; step < count; step++) action(step);
+  }
+
   numbers(low, high) {
     for (let number = low; number <= high; number++) {
       this.offer(number - low, String(number), null, 0, { number, run: 0 });
@@ -246,10 +255,6 @@ class Scene {
 
   aimed(label, target) {
     return this.phrase("aimed", { label, name: this.names[target] });
-  }
-
-  withhold() {
-    // Moves are not typed on a page, so there is nothing to refuse.
   }
 
   // Going on and stopping

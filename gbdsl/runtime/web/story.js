@@ -92,6 +92,7 @@ class StoryView {
     const uncover = () => {
       this.showChoices({});
       this.#focus();
+      this.#reveal(byId("prompt"), calm() ? "instant" : "smooth");
     };
     const cover = isCovered && !computersTurn && phraseView(WORD("uncover", { name }));
     const asked = cover

@@ -1,7 +1,9 @@
 // Turns a game's text into elements. An author's text only ever becomes text nodes.
 
 const EMPHASIS = { "\x01": "em", "\x03": "strong" };
-const DICE_AND_RESULT = /(\b[0-9]*d[0-9%F[]\S*) (-?[0-9]+(?:, -?[0-9]+\b)*)/;
+const DICE_AND_RESULT = new RegExp(
+  `(\\b[0-9]*(?:d|${asPattern(RULES.phrase("die"))})[0-9%F[]\\S*) (-?[0-9]+(?:, -?[0-9]+\\b)*)`,
+);
 
 const RIGHT_TO_LEFT = "\\u0590-\\u08ff\\ufb1d-\\ufdff\\ufe70-\\ufefc\\u{1e800}-\\u{1efff}";
 const LETTERS = {
@@ -15,6 +17,10 @@ const AGAINST = {
 };
 // A book in Arabic may have nothing but the English phrases for its rolls.
 const WORDING_DIRECTION = directionOf(RULES.phrase("rolled", { dice: "" }));
+
+function asPattern(text) {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}
 
 function element(tag, attributes = {}, ...children) {
   const made = document.createElement(tag);
@@ -64,9 +70,7 @@ function isolate(parent, pattern) {
 function authorsText(tag, attributes, marked, names = []) {
   const dir = directionOf(names.reduce((rest, name) => rest.replaceAll(name, ""), marked));
   const made = element(tag, { ...attributes, dir }, emphasised(marked));
-  const foreign = names
-    .filter((name) => directionOf(name) !== dir)
-    .map((name) => name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  const foreign = names.filter((name) => directionOf(name) !== dir).map(asPattern);
   return foreign.length ? isolate(made, new RegExp(`(${foreign.join("|")})`)) : made;
 }
 
