@@ -14,7 +14,7 @@ from gbdsl.emit.python import game_class
 from gbdsl.program import core, lower
 from gbdsl.runtime.computer import Adviser
 from gbdsl.runtime.game import Game
-from gbdsl.runtime.main import ask_for_name, forgive_encodings, show_last_words
+from gbdsl.runtime.main import begin_game, forgive_encodings, show_last_words
 from gbdsl.runtime.replay import replay
 from gbdsl.runtime.rules import PlayError
 from gbdsl.runtime.savefiles import read_file
@@ -73,19 +73,22 @@ def command(
         load_playable(file, settings=settings, start=start, allow_outside=allow_outside)
     )
     compiled = game_class(program)
-    opening: dict[str, Any] = {"seed": seed, "options": settings, "start": start, "names": names}
     forgive_encodings()
 
     try:
         if save:
             game = compiled.load(read_file(compiled.rules, save))
         elif script:
-            game = replay(compiled, _read_script(script), **opening)
-        elif after:
-            game = compiled(**opening, after=read_file(compiled.rules, after))
+            game = replay(
+                compiled,
+                _read_script(script),
+                seed=seed,
+                options=settings,
+                start=start,
+                names=names,
+            )
         else:
-            opening["names"] = names or ([] if auto else ask_for_name(compiled.rules))
-            game = compiled(**opening)
+            game = begin_game(compiled, seed, settings, start, names, after=after, auto=auto)
         earlier = _earlier_text(game) if script else ""
         status = Terminal(game, computers, auto, LateAdviser(program), save_to).run(earlier)
     except PlayError as fault:

@@ -35,6 +35,7 @@ EMBEDDED = (
     "runtime/strong.py",
     "runtime/computer.py",
     "runtime/savefiles.py",
+    "runtime/keyboard.py",
     "runtime/screen.py",
     "runtime/terminal.py",
     "runtime/main.py",

@@ -14,7 +14,7 @@ from gbdsl.runtime.renames import (
     titles_alike,
 )
 from gbdsl.runtime.rules import Rules, Stat
-from gbdsl.runtime.saves import Save, save_refusal, saved_stats
+from gbdsl.runtime.saves import OPTION_VARIABLES, Save, save_refusal, saved_stats
 from gbdsl.runtime.values import SettingError, read_settings
 
 MOST_LOSSES_LISTED = 12
@@ -143,7 +143,7 @@ class SaveReader:
         ]
 
     def _described(self, name: str, value: object) -> str:
-        if name.startswith(("once:", "cooldown:")):
+        if name.startswith(OPTION_VARIABLES):
             label = self.save["labels"].get(name)
             return self.rules.phrase("lost_option" if label else "lost_some_option", label=label)
         if isinstance(value, bool):

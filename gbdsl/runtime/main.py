@@ -3,21 +3,40 @@
 import argparse
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from gbdsl.runtime.game import Game
+from gbdsl.runtime.keyboard import is_typed_by_hand, read_line
 from gbdsl.runtime.opening import tidy_names
 from gbdsl.runtime.rules import PlayError, Rules
 from gbdsl.runtime.savefiles import read_file
 from gbdsl.runtime.screen import Screen
-from gbdsl.runtime.terminal import Terminal, is_typed_by_hand, read_line
+from gbdsl.runtime.terminal import Terminal
 from gbdsl.runtime.values import SettingError
 
 LAST_LINES = 40
 
 
-def ask_for_name(rules: Rules) -> list[str]:
+def begin_game(
+    game_class: type[Game],
+    seed: int | None,
+    options: Mapping[str, object],
+    start: str | None,
+    names: Sequence[str],
+    *,
+    after: str | None,
+    auto: bool,
+) -> Game:
+    """`after` names the file of a finished save, which brings the hero's name with it."""
+    rules = game_class.rules
+    finished = read_file(rules, after) if after else None
+    if not (names or auto or after):
+        names = _ask_for_name(rules)
+    return game_class(seed, options, start, names, after=finished)
+
+
+def _ask_for_name(rules: Rules) -> list[str]:
     """The hero's name, if the book lets the reader give one and they do."""
     while rules.hero and rules.hero.question:
         typed = read_line(
@@ -73,15 +92,13 @@ def main(game_class: type[Game], arguments: Sequence[str] | None = None) -> int:
         given.seed is not None or given.set or given.start or given.name or given.after
     ):
         parser.error("a saved game has its own seed, settings, start and names")
-    rules = game_class.rules
     try:
         if given.load:
-            game = game_class.load(read_file(rules, given.load))
+            game = game_class.load(read_file(game_class.rules, given.load))
         else:
             options = dict(setting.split("=", 1) for setting in given.set)
-            after = read_file(rules, given.after) if given.after else None
-            names = given.name or ([] if given.auto or after else ask_for_name(rules))
-            game = game_class(given.seed, options, given.start, names, after=after)
+            opening = given.seed, options, given.start, given.name
+            game = begin_game(game_class, *opening, after=given.after, auto=given.auto)
         return Terminal(game, given.computer, given.auto, save_to=given.save).run()
     except SettingError as error:
         parser.error(str(error))

@@ -24,6 +24,8 @@ NEW_IN_VERSION_2: Mapping[str, Callable[[], object]] = {
     "now": list,
     "ending": str,
 }
+# How the names of the variables begin that hold whether an option has been used.
+OPTION_VARIABLES = ("once:", "cooldown:")
 LEVELS = ("easy", "strong")
 # Emphasis marks aside, a saved line may hold nothing that could steer a terminal.
 UNFIT_FOR_A_LINE = re.compile(r"[\x00\x05-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -88,7 +90,7 @@ def _saved_value(rules: Rules, name: str, value: int) -> int | str:
 
 def _option_labels(rules: Rules, seats: SavedStats) -> dict[str, str]:
     """The label of each option that has been used, and of those with the same logic beside it."""
-    flags = [name for name in rules.stats if name.startswith(("once:", "cooldown:"))]
+    flags = [name for name in rules.stats if name.startswith(OPTION_VARIABLES)]
     used = {name.rpartition(":")[0] for name in flags if any(each.get(name) for each in seats)}
     return {name: rules.stats[name].label for name in flags if name.rpartition(":")[0] in used}
 

@@ -1,15 +1,20 @@
 """Plays a game in the terminal."""
 
-import getpass
 import re
 import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-from gbdsl.runtime.choices import Choice
-from gbdsl.runtime.commands import find_answer, move_in, read_command, shown_to
+from gbdsl.runtime.commands import find_answer, shown_to
 from gbdsl.runtime.computer import Adviser, Computer
 from gbdsl.runtime.game import Game
+from gbdsl.runtime.keyboard import (
+    is_typed_by_hand,
+    labels_with,
+    names_a_choice,
+    read_choice,
+    read_line,
+)
 from gbdsl.runtime.lines import Line, unmarked
 from gbdsl.runtime.savefiles import fits_game, read_file, usual_file, write_file
 from gbdsl.runtime.saves import LEVELS
@@ -18,8 +23,6 @@ from gbdsl.runtime.values import SettingError, fold
 
 MOST_COMPUTER_CHOICES = 100_000
 MOST_NUMBERS_HINTED = 5
-# Of a label, to pick it by.
-FEWEST_LETTERS = 3
 
 
 class Terminal:
@@ -162,15 +165,7 @@ class Terminal:
     def _ask(self) -> None:
         names, is_watched = self.game.names, self._is_watched()
         prompt = f"\n{names[self.game.player or '']}> " if len(names) > 1 else "\n> "
-        typed = read_line(prompt, is_watched)
-        if typed is None:
-            self.playing = False
-            return
-        try:
-            if not self._obey_command(typed):
-                self._choose(typed, is_watched)
-        except ValueError as refused:
-            self.screen.write(unmarked(str(refused)), RED)
+        self._answer(read_line(prompt, is_watched), is_watched)
 
     def _ask_after_the_end(self) -> None:
         """A person may still save for a sequel, or undo. A program is not kept waiting."""
@@ -179,12 +174,15 @@ class Terminal:
             self.screen.write()
             self.screen.write(self.phrase("after_the_end"), DIM)
             typed = read_line("> ")
-        if not typed:
+        self._answer(typed or None, is_watched=False)
+
+    def _answer(self, typed: str | None, is_watched: bool) -> None:
+        if typed is None:
             self.playing = False
             return
         try:
             if not self._obey_command(typed):
-                raise ValueError(self.phrase("game_over"))
+                self._choose(typed, is_watched)
         except ValueError as refused:
             self.screen.write(unmarked(str(refused)), RED)
 
@@ -197,7 +195,7 @@ class Terminal:
         # The answer to a riddle may be "help", and a label may begin with "Turn" or "Look".
         if not has_mark and game.question and find_answer(game.play, game.play.chooser, typed):
             return False
-        if not has_mark and rest and (self._names_a_choice(typed) or self._labels_with(typed)):
+        if not has_mark and rest and (names_a_choice(game, typed) or labels_with(game, typed)):
             return False
 
         for name, command in self.commands.items():
@@ -215,10 +213,10 @@ class Terminal:
     def _choose(self, typed: str, is_watched: bool) -> None:
         game = self.game
         try:
-            if game.question and not typed.startswith("!"):
+            if game.over or (game.question and not typed.startswith("!")):
                 game.answer(typed)
             else:
-                game.choose(self._read_choice(typed, is_watched))
+                game.choose(read_choice(game, typed, is_watched))
         except ValueError:
             if is_watched:
                 # The reason would name the move.
@@ -226,35 +224,6 @@ class Terminal:
             raise
         self.unplayed = None
         self._show_news()
-
-    def _read_choice(self, typed: str, is_watched: bool) -> Choice | str:
-        groups = self.game.menu()
-        found = re.fullmatch(r"([0-9]{1,9})\.?(?: +(\S+))?", typed)
-        if not typed and len(groups) == 1:
-            return self._one_of(groups[0], None, is_watched)
-        if found and 1 <= int(found[1]) <= len(groups):
-            return self._one_of(groups[int(found[1]) - 1], found[2], is_watched)
-        if typed.startswith("!") or self._names_a_choice(typed):
-            return typed
-        if hidden := find_answer(self.game.play, self.game.play.chooser, typed):
-            return hidden
-        if len(fitting := self._labels_with(typed)) == 1:
-            return self._one_of(fitting[0], None, is_watched)
-        raise ValueError(self.phrase("type_a_number", most=len(groups)))
-
-    def _one_of(self, group: list[Choice], number: str | None, is_watched: bool) -> Choice:
-        if len(group) == 1 and number is None:
-            return group[0]
-        if len(group) == 1 and group[0].number is None:
-            raise ValueError(self.phrase("type_a_number", most=len(self.game.menu())))
-        wanted = self.phrase("answer_a_number", low=group[0].number, high=group[-1].number)
-        if number is None:
-            # To ask for the number would show which option was picked.
-            number = "" if is_watched else read_line(f"{wanted} ")
-        for choice in group:
-            if str(choice.number) == number:
-                return choice
-        raise ValueError(wanted)
 
     def _turn_to(self, words: str) -> None:
         number = re.search(r"\d\w*", words)
@@ -270,18 +239,6 @@ class Terminal:
         game.computers = self.game.computers
         self.game, self.unplayed = game, game.save()
         self._show()
-
-    def _names_a_choice(self, typed: str) -> bool:
-        if fold(typed) in (fold(choice.label) for choice in self.game.choices):
-            return True
-        return move_in(self.game.play, read_command(typed).words) is not None
-
-    def _labels_with(self, typed: str) -> list[list[Choice]]:
-        """The options in whose label a word begins with what was typed."""
-        if sum(map(str.isalpha, typed)) < FEWEST_LETTERS:
-            return []
-        part = re.compile(rf"(?<!\w){re.escape(fold(typed))}")
-        return [group for group in self.game.menu() if part.search(fold(group[0].label))]
 
     def _undo(self, _: str) -> None:
         self.game.undo()
@@ -340,20 +297,3 @@ class Terminal:
 
     def _quit(self, _: str) -> None:
         self.playing = False
-
-
-def is_typed_by_hand() -> bool:
-    return sys.stdin is not None and sys.stdin.isatty()
-
-
-def read_line(prompt: str, unseen: bool = False) -> str | None:
-    """None at the end of the input."""
-    on_terminal = is_typed_by_hand()
-    try:
-        typed = (getpass.getpass(prompt) if unseen and on_terminal else input(prompt)).strip()
-    except (EOFError, RuntimeError):  # the second, if there is no standard input at all
-        print()
-        return None
-    if not on_terminal:
-        print("" if unseen else typed)
-    return typed
