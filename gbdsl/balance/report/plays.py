@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from gbdsl.analysis.execute.sampler_setup import Guide, Players
 from gbdsl.analysis.ir.plan import Plan
-from gbdsl.analysis.players import SMALL_GAME, players_for
+from gbdsl.analysis.players import SMALL_GAMES, players_for
 from gbdsl.analysis.results import Odds, Policy, Progress, Sample
 from gbdsl.analysis.simulate import simulate
 from gbdsl.analysis.situations import Situations
@@ -164,10 +164,10 @@ def random_play(subject: Subject) -> Play:
     )
 
 
-def _may_be_small(method: Method, random: Result | None) -> bool:
+def _may_be_small(method: Method, random: Result | None, small: int) -> bool:
     if isinstance(random, Odds):
-        return random.states <= SMALL_GAME
-    return random is None or method.sample or method.max_states < SMALL_GAME
+        return random.states <= small
+    return random is None or method.sample or method.max_states < small
 
 
 def strong_play(subject: Subject, random: Result | None = None) -> Play:
@@ -177,8 +177,8 @@ def strong_play(subject: Subject, random: Result | None = None) -> Play:
     solution = None
     if method.policy == "best":
         solution = Solution(*game, "best", method.max_states, progress)
-    elif len(subject.sides) <= 2 and _may_be_small(method, random):
-        solution = subject.solved("best", SMALL_GAME)
+    elif (small := SMALL_GAMES.get(len(subject.sides))) and _may_be_small(method, random, small):
+        solution = subject.solved("best", small)
     if solution is None:
         return Play(subject, players_for(*game, "skilled", progress=progress), None)
 
