@@ -4,6 +4,7 @@
 
 FOLDER holds `lone-wolf-1.gb` and `lone-wolf-3.gb`, which are not ours to ship. The games in
 `skill_games/` were written after the learner, to show how it does on games that are new to it.
+Only `deep_mine.gb` has since led to a change in it.
 
 The cost is that of the whole `gbdsl simulate` process with an empty cache. The wins are always the
 learned policy's, even in a game so small that `--policy skilled` would solve it instead.

@@ -39,12 +39,14 @@ from gbdsl.analysis.results import Progress
 
 # Work is counted, never timed, so that the result repeats. A unit takes about four nanoseconds.
 LEAST_WORK = 1_200_000_000
-MOST_WORK = 3_000_000_000
+MOST_WORK = 2_400_000_000
 WORK_A_CHOICE = 9_000_000
 WORK_A_BURST = 20_000_000
 
 MOST_KEPT_VALUES = 8_000_000
 MOST_KEPT_STATES = 1 << 16
+# Of one choice, for shaping its tables.
+MOST_SAMPLES = 3000
 
 # The variance of a weight before anything is known: of a bias, and in a table of no, one or more
 # axes. Large tables get less, since each of their rows is seen seldom.
@@ -203,13 +205,15 @@ class Training:
 
         for policy in self.skill:
             usual = samples.get((policy.block, policy.seat), kept[:0])
+            visits = len(usual) * visits_a_sample
+            usual = usual[:: len(usual) // MOST_SAMPLES + 1]
             ever = np.concatenate([usual, cells.get((policy.block, policy.seat), kept[:0])])
             if len(ever) == 0:
                 continue
             seen = Seen(
                 self._by_slot(policy.block, usual) if len(usual) else {},
                 self._by_slot(policy.block, ever),
-                len(usual) * visits_a_sample,
+                visits,
             )
             add_single_tables(policy, seen)
             if coming.adds_tuples:

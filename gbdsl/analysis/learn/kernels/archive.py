@@ -12,6 +12,8 @@ from gbdsl.analysis.execute.kernels.states import live_from, live_slots, live_to
 from gbdsl.analysis.ir.blocks import DETAIL
 
 CELL_KEYS = 1 << 20
+# In a game of few slots, single values make too few cells. In a book, pairs would make too many.
+MOST_CELLS_FOR_PAIRS = 8192
 # Larger values share a cell with their neighbours.
 FINEST_VALUES = 64
 # In log-odds. Most flags are things gained, so a state with more of them is worth a look.
@@ -47,26 +49,26 @@ def keep_sample(block: int) -> None:
 
 
 @inline
-def cell_key(block: int, slot: int, value: int) -> int:
+def with_value(key: int, slot: int, value: int) -> int:
     size = max(value, -value)
     halvings = 0
     while size >= FINEST_VALUES:
         size >>= 1
         halvings += 1
     rough = (halvings * FINEST_VALUES + size) * 2 + int(value < 0)
-    place = (block * GOLDEN_GAMMA + slots[DETAIL]) * GOLDEN_GAMMA + slot
-    return scrambled(place * GOLDEN_GAMMA + rough) & (CELL_KEYS - 1)
+    return key + scrambled(slot * GOLDEN_GAMMA + rough)
 
 
 def offer_to_cell(key: int, block: int, promise: float) -> bool:
     """True if the cell is new."""
     global cell_count
-    cell = cell_of[key] - 1
+    place = scrambled(key) & (CELL_KEYS - 1)
+    cell = cell_of[place] - 1
     is_new = cell < 0
     if is_new:
         cell = cell_count if cell_count < cell_room else below(cell_room)
         cell_count = min(cell_count + 1, cell_room)
-        cell_of[key] = cell + 1
+        cell_of[place] = cell + 1
     # Half the cells take any state now and then. With only the best, middling ones go unlearned.
     is_wanted = promise > promises[cell] if cell & 1 == 0 else fraction() < SHARE_REPLACED
     if is_new or is_wanted:
@@ -76,19 +78,27 @@ def offer_to_cell(key: int, block: int, promise: float) -> bool:
 
 
 def offer_to_cells(block: int, score: float, slot_count: int) -> None:
-    """How many slots are set is one thing seen; the value of each of some slots is another."""
+    """What is seen: how many slots are set, the values of some slots, and those of some pairs."""
     first = live_from[block]
     live = live_to[block] - first
     flags = 0
     for index in range(first, first + live):
         flags += int(slots[live_slots[index]] != 0)
     promise = score + PROMISE_OF_A_FLAG * float(flags)
-    offer_to_cell(cell_key(block, -1, flags), block, promise)
+    choice = (block * GOLDEN_GAMMA + slots[DETAIL]) * GOLDEN_GAMMA
+    offer_to_cell(with_value(choice, -1, flags), block, promise)
 
     index = below(live)
     for _ in range(min(slot_count, live)):
         slot = live_slots[first + index]
-        if offer_to_cell(cell_key(block, slot, slots[slot]), block, promise):
+        key = with_value(choice, slot, slots[slot])
+        if offer_to_cell(key, block, promise):
+            return
+
+        other = live_slots[first + below(live)]
+        pair = with_value(key, other, slots[other])
+        has_cell = cell_of[scrambled(pair) & (CELL_KEYS - 1)] > 0
+        if (has_cell or cell_count < MOST_CELLS_FOR_PAIRS) and offer_to_cell(pair, block, promise):
             return
         index = index + 1 if index + 1 < live else 0
 

@@ -66,6 +66,8 @@ SAMPLE_SHARE = 0.125
 MEAN_RATE = 0.002
 LEAST_NOISE = 0.01
 MOST_BOOST = 4.0
+# A score is not driven below this, from where the first few wins could not raise it.
+HOPELESS = -7.0
 
 # Each pick of the game in hand is a record of these fields in `picks`.
 SEAT = 0
@@ -243,7 +245,7 @@ def choose(block: int, count: int, marks: int) -> int:
     policy = policy_of(block)
     score_options(policy, count)
     inputs = policies[policy + END_INPUT] - policies[policy + FIRST_INPUT]
-    work += 40 + 4 * idle_steps + 3 * inputs + 4 * count + row_count * (8 + min(count, 64) // 2)
+    work += 40 + 4 * idle_steps + 10 * inputs + 4 * count + row_count * (8 + min(count, 64) // 2)
     idle_steps = 0
 
     # The first pick after a restart is often a random one: that is what it was made for.
@@ -260,7 +262,7 @@ def choose(block: int, count: int, marks: int) -> int:
         keep_sample(block)
     if fraction() < archive_share:
         offer_to_cells(block, scores[index], archive_slots)
-        work += live_to[block] - live_from[block] + 4 * min(archive_slots, inputs + 8)
+        work += live_to[block] - live_from[block] + 16 * min(archive_slots, inputs + 8)
 
     if pick_count == LONGEST_GAME or rows_used + row_count > MOST_ROWS or circles > MOST_CIRCLES:
         is_too_long = 1
@@ -299,6 +301,8 @@ def correct_pick(pick: int, target: float) -> None:
 
     worth = chance_of(score)
     error = target - worth
+    if score < HOPELESS and error < 0.0:
+        return
     slope = worth * (1.0 - worth)
     policy = picks[pick * PICK_FIELDS + POLICY]
     mean_squares[policy] += MEAN_RATE * (error * error - mean_squares[policy])
@@ -373,7 +377,7 @@ def train_on_a_game() -> None:
         for index in range(live_from[0], live_to[0]):
             slots[live_slots[index]] = 0
     learn_from_game(play(start))
-    work += 60 + 4 * idle_steps
+    work += 200 + 4 * idle_steps
 
 
 def train_until(enough_work: int) -> None:
