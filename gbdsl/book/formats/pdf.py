@@ -299,6 +299,7 @@ def _block(block: Block) -> dict[str, Any]:
                 "rows": [list(map(_blocks, row)) for row in rows],
                 "short": [max(map(_lines, row)) <= MOST_UNBROKEN_LINES for row in rows],
                 "whole": _lines([block]) <= MOST_UNBROKEN_LINES,
+                "small": _lines([block]) <= 1.5 * MOST_UNBROKEN_LINES,
             }
         case Image(name=name, description=description):
             return {"kind": "image", "name": name, "description": marks.plain(description)}

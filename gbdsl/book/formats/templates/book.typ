@@ -111,7 +111,8 @@
   set text(0.95em)
   let others = found.head.len() - 1
   let is-results = found.style == "results"
-  block(breakable: not found.whole, sticky: sticky and found.whole, below: 1em, table(
+  let whole = found.whole or (sticky and found.small)
+  block(breakable: not whole, sticky: sticky and whole, below: 1em, table(
     columns: if found.style == "grid" { (1.7fr,) + (1fr,) * others } else if others == 1 { (auto, 1fr) } else { (auto,) + (1fr,) * others },
     inset: (x: if others > 6 { 0.2em } else { 0.55em }, y: 0.42em),
     align: (x, _) => if (is-results and x == 0) or (found.style == "grid" and x > 0) { center } else { start },
