@@ -4,7 +4,7 @@ This reads the tree and not the checked model, so it also knows a game that has 
 parts of a base game that a variant replaces.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
@@ -56,8 +56,11 @@ class Mention:
 
 
 def mentions_in(declarations: list[decl.TopLevel]) -> list[Mention]:
+    hookable: dict[tuple[str, str], decl.Rule] = {
+        (it.word, it.name.key): it for it in declarations if isinstance(it, decl.Rule)
+    }
     # The rows of a `values by` table all share the names in its heading.
-    found = {mention.span: mention for top in declarations for mention in _within(top)}
+    found = {mention.span: mention for top in declarations for mention in _within(top, hookable)}
     tables = {each.identity.key for each in found.values() if _declares_a_table(each)}
     rules = {each.identity.key for each in found.values() if _declares_a_rule(each)}
 
@@ -73,10 +76,12 @@ def mentions_in(declarations: list[decl.TopLevel]) -> list[Mention]:
     return [placed(each) for each in found.values()]
 
 
-def _within(top: decl.TopLevel) -> Iterator[Mention]:
+def _within(top: decl.TopLevel, hookable: Mapping[tuple[str, str], decl.Rule]) -> Iterator[Mention]:
     held = [(node, child) for node in tree.walk(top) for child in tree.children(node)]
     names = [(node, child) for node, child in held if isinstance(child, nodes.Name)]
-    local_keys = {name.key for node, name in names if _declares_a_local(node, name)}
+    homes = {name.key: top.span.source for node, name in names if _declares_a_local(node, name)}
+    if isinstance(top, decl.Hook) and (rule := hookable.get((top.word, top.target.key))):
+        homes |= {name.key: rule.span.source for name in rule.parameters}
 
     # These look like a monster's stats or named values, but name what is declared elsewhere.
     cells = {id(child) for node, child in held if _only_refers(top, node)}
@@ -87,8 +92,8 @@ def _within(top: decl.TopLevel) -> Iterator[Mention]:
         space = _space(node, name)
         is_field = isinstance(node, nodes.Field) and name is node.name
         is_own = isinstance(node, DECLARING) and name is node.name and id(node) not in cells
-        is_local = space == "name" and name.key in local_keys and not is_field and not is_own
-        identity = Identity(space, name.key, top.span.source if is_local else None)
+        may_be_local = space == "name" and not is_field and not is_own
+        identity = Identity(space, name.key, homes.get(name.key) if may_be_local else None)
         yield Mention(identity, name.span, node, is_own or _declares_a_local(node, name))
 
     for node, child in held:

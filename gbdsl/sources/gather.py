@@ -19,7 +19,7 @@ MOST_INCLUDE_LEVELS = 64
 USE_WORDS = {"extends", "include"}
 ATTACHING_WORDS = ("picture", "cover", "wording", "continues")
 # True of every file with a word that may be dice or a name, and of few others.
-DICE_WORD = re.compile(r"d(?<!\wd)(?:[0-9]+[rkd]|\s*[(（])")
+MAY_HOLD_DICE_WORD = re.compile(r"d(?<!\wd)(?:[0-9]+[rkd]|\s*[(（])")
 PICTURE_ENDINGS = (".png", ".jpg", ".jpeg", ".gif", ".svg")
 
 
@@ -65,6 +65,7 @@ class _Gatherer:
         for stage in [each for each in self.declarations.all if isinstance(each, decl.Stage)]:
             if stage.between:
                 self._try(partial(self.declarations.send_through, stage))
+        self.declarations.fit_hooks()
         for clash in self.declarations.clashes:
             self._report(GameError(clash_error(clash)))
 
@@ -124,7 +125,7 @@ class _Gatherer:
         self.merged.whole &= not parsed.diagnostics
         self.merged.complete &= not parsed.gave_up and not parsed.unread_words & USE_WORDS
         text = "\n".join([line.text for line in parsed.lines]).lower()
-        self.has_dice_words |= DICE_WORD.search(text) is not None
+        self.has_dice_words |= MAY_HOLD_DICE_WORD.search(text) is not None
         self.has_attachments |= any(word in text for word in ATTACHING_WORDS)
 
         # A base comes first wherever its line stands, and changes come last.

@@ -8,6 +8,7 @@ from typing import NamedTuple, cast
 from gbdsl.diagnostics import Diagnostic, GameError, Span, error
 from gbdsl.diagnostics.phrases import closest
 from gbdsl.sources import edits
+from gbdsl.sources.hooks import with_parameters
 from gbdsl.sources.merged import Replacement
 from gbdsl.syntax import declarations as decl
 from gbdsl.syntax import nodes, tree
@@ -180,27 +181,61 @@ class Declarations:
             self._existing(("stage", name.key), "stage", name.span, "stand beside")
 
         # Stages that stand in the same gap follow each other, in the order read.
-        last = source.key
+        last = source
+        in_the_gap = []
         for each in takewhile(lambda each: each is not stage, self.all):
-            if isinstance(each, decl.Stage) and _gap_of(each) in (
-                (source.key, target.key),
-                (last, target.key),
-            ):
-                last = each.name.key
+            gaps = (source.key, target.key), (last.key, target.key)
+            if isinstance(each, decl.Stage) and _gap_of(each) in gaps:
+                last = each.name
+                in_the_gap.append(last)
+        if self._divert(last, target, stage.name, stage.span):
+            return
+
+        # The last of them goes on by way of other stages, so the new one stands in front instead.
+        for other in in_the_gap:
+            if self._divert(source, other, stage.name, stage.span):
+                self._divert(stage.name, target, other, stage.span)
+                return
+
+        message = f"`{source.written}` has no jump to `{target.written}` to stand in."
+        hint = f"Name the stage in which `-> {target.written}` is written."
+        place = ((self._stage(source).span, "declared here"),)
+        raise GameError(error("bad-variant", source.span, message, hint, related=place))
+
+    def _stage(self, name: nodes.Name) -> decl.Stage:
+        return cast(decl.Stage, self.get(("stage", name.key)))
+
+    def _divert(self, within: nodes.Name, old: nodes.Name, new: nodes.Name, span: Span) -> bool:
+        """Send one stage's jumps to `old` to `new`. Says whether it has any."""
 
         def diverted(node: tree.Node) -> tree.Node | None:
-            if isinstance(node, nodes.GoTo) and node.stage.key == target.key:
-                return nodes.GoTo(node.span, stage.name)
+            if isinstance(node, nodes.GoTo) and node.stage.key == old.key:
+                return nodes.GoTo(node.span, new)
             return None
 
-        old = cast(decl.Stage, self.get(("stage", last)))
-        new = tree.rewritten(old, diverted)
-        if new is old:
-            message = f"`{old.name.written}` has no jump to `{target.written}` to stand in."
-            hint = f"Name the stage in which `-> {target.written}` is written."
-            place = ((old.span, "declared here"),)
-            raise GameError(error("bad-variant", source.span, message, hint, related=place))
-        self._replace(("stage", last), new, stage.span)
+        stage = self._stage(within)
+        changed = tree.rewritten(stage, diverted)
+        if changed is not stage:
+            self._replace(("stage", within.key), changed, span)
+        return changed is not stage
+
+    def fit_hooks(self) -> None:
+        """A hook still sees the parameters that an override in another variant has renamed."""
+        for at, hook in enumerate(self.all):
+            if not isinstance(hook, decl.Hook):
+                continue
+            identity = _space_of(hook.word), hook.target.key
+            known, rule = self._as_known_to(hook.span.file, identity), self.get(identity)
+            if isinstance(known, decl.Rule) and isinstance(rule, decl.Rule):
+                self.all[at] = with_parameters(hook, known.parameters, rule.parameters)
+
+    def _as_known_to(self, file: str, identity: Identity) -> decl.Declaration | None:
+        """The declaration before it was first replaced by a file that `file` knows nothing of."""
+        for each in self.replacements:
+            is_unknown = each.by != file and not self.builds_on(file, each.by)
+            if is_unknown and identity_of(each.replaced) == identity:
+                return each.replaced
+        return self.get(identity)
 
     def _existing(self, identity: Identity, word: str, span: Span, verb: str) -> decl.Declaration:
         space, name = identity
@@ -263,9 +298,13 @@ class Declarations:
             or not joins(clash.first.span, clash.second.span)
             or not (change.entry is None or change.entry == clash.first.entry == clash.second.entry)
         ]
+
+        # It also settles a name that both of them declare.
         first = self.get(identity)
-        for at in self.duplicates.get(identity, []) if first and change.entry is None else []:
-            if first and (second := self.all[at]) and joins(first.span, second.span):
+        if first is None or change.entry is not None:
+            return
+        for at in self.duplicates.get(identity, []):
+            if (second := self.all[at]) and joins(first.span, second.span):
                 self.all[at] = None
 
 

@@ -270,6 +270,15 @@ async def test_a_local_is_renamed_only_in_its_own_stage(editor):
     }
 
 
+async def test_a_parameter_is_renamed_in_the_hooks_on_its_rule(editor):
+    text = (
+        'game "A"\nstat hp = 3\nrule hit(size): hp -= size\nafter rule hit: hp += size\n'
+        "stage a:\n  do hit(1)\n  win b\n"
+    )
+    await editor.type("a.gb", text)
+    assert await editor.renamed("a.gb", "+= ^size", "n") == {"a.gb": text.replace("size", "n")}
+
+
 async def test_a_named_value_takes_its_table_with_it(editor):
     text = 'game "A"\nstat kind in elf\ntable elf = d2:\n  1-2\nstage a:\n  roll on kind\n  win b\n'
     await editor.type("a.gb", text)

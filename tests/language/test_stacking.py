@@ -147,6 +147,30 @@ def test_hooks_keep_the_order_of_their_files_and_go_with_a_removed_rule(merge):
     assert hooks("remove rule hit") == []
 
 
+def test_a_hook_follows_a_parameter_that_another_variant_renames(merge):
+    hook = "after rule hit:\n  wolf.n -= {0}\n  if {0} > 3 -> n\n  lose n"
+    override = "override rule hit(size): pass"
+    assert has(merge(hook.format("n"), override, ""), hook.format("size"))
+    assert has(merge(override, hook.format("n"), ""), hook.format("size"))
+    assert has(merge(override, hook.format("size")), hook.format("size"))
+    assert has(merge(hook.format("n"), "override rule hit(far, n): pass", ""), hook.format("n"))
+
+
+def test_stages_share_a_gap_though_one_goes_on_by_a_stage_of_its_own(merge):
+    merged = merge(
+        "stage tea between hall and yard: -> cake\nstage cake: -> yard",
+        "stage nap between hall and yard: -> yard",
+        "stage song between hall and yard: -> yard",
+    )
+    assert merged.diagnostics == []
+    stages = [each for each in merged.declarations if isinstance(each, decl.Stage)]
+    leads_to = {each.name.key: each.body[-1] for each in stages}
+    way = ["hall"]
+    while way[-1] != "yard":
+        way.append(leads_to[way[-1]].stage.key)
+    assert way == ["hall", "song", "nap", "tea", "cake", "yard"]
+
+
 DOORS = "change menu doors:\n  "
 
 

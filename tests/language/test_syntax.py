@@ -44,6 +44,10 @@ def test_dice_as_people_type_them(typed, same):
     assert parse_expression(typed) == parse_expression(same)
 
 
+def test_a_standing_rule_that_only_jumps_needs_no_colon():
+    assert read("when hp <= 0 -> infirmary") == read("when hp <= 0: -> infirmary")
+
+
 def test_a_reroll_gives_what_rolling_again_would():
     once = [again if first == 1 else first for first, again in product(range(1, 7), repeat=2)]
     assert distribution(parse_expression("d6ro1").die, 1) == {
