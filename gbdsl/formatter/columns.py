@@ -5,12 +5,11 @@ from itertools import zip_longest
 from rich.cells import cell_len
 
 from gbdsl.formatter.spacing import spelled
-from gbdsl.syntax.tokens import Token
+from gbdsl.syntax.tokens import Token, declaring_word
 
 
 def has_columns(heading: list[Token]) -> bool:
-    words = [token.key for token in heading[:2]]
-    return words[words[0] == "override"] in ("grid", "values")
+    return declaring_word(heading) in ("grid", "values")
 
 
 def aligned(rows: list[list[Token]]) -> list[str]:

@@ -33,7 +33,9 @@ def laid_out(lines: list[Line], tokens: dict[int, list[Token]]) -> list[str]:
 
     result = []
     for output in outputs:
-        result += [""] * output.after_blank + [INDENT * output.depth + output.text]
+        if output.after_blank:
+            result.append("")
+        result.append(INDENT * output.depth + output.text)
     return result
 
 

@@ -61,6 +61,8 @@ class Book:
 
 
 class Shelf:
+    """The editor's open files, and the books that have been read for them."""
+
     def __init__(self, allow_outside: bool = False) -> None:
         self.allow_outside = allow_outside
         self.buffers: dict[Path, str] = {}

@@ -85,7 +85,8 @@ def _applied(old: decl.Named, entries: list[Any], what: str, edit: decl.Edit) ->
         hint = f"Did you mean `{near}`?" if near else "For a new one, write `add`."
         raise _refusal(edit.entry.span, f"`{name}` has no such {what} to {edit.action}.", hint, old)
     at = keys.index(key)
-    others = [*entries[:at], *[edit.entry] * (edit.action == "override"), *entries[at + 1 :]]
+    others = list(entries)
+    others[at : at + 1] = [edit.entry] if edit.action == "override" else []
     if not others and what != "property":
         hint = "Put an `add` line above this one, or remove the whole declaration."
         raise _refusal(edit.entry.span, f"This leaves `{name}` with no {what} at all.", hint, old)
@@ -155,7 +156,7 @@ def _with_row_or_option(old: Routine, edit: decl.Edit) -> decl.Declaration:
     entries: list[Any] = list(_entries(holder))
     if found is None:
         has_else = bool(entries) and key_of(entries[-1]) == ()
-        entries.insert(len(entries) - has_else, edit.entry)
+        entries.insert(-1 if has_else else len(entries), edit.entry)
     else:
         at = next(at for at, each in enumerate(entries) if each is found)
         entries[at : at + 1] = [edit.entry] if edit.action == "override" else []

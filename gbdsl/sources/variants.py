@@ -70,6 +70,8 @@ class Change(NamedTuple):
 
 
 class Clash(NamedTuple):
+    """Two changes to the same thing, neither in a file that builds on the other's."""
+
     identity: Identity
     first: Change
     second: Change

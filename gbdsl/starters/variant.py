@@ -46,7 +46,7 @@ def _contents(base: Model) -> str:
     for word in ("menu", "rule", "table", "stage"):
         names = [each.name.written for each in _routines(base) if word_of(each) == word]
         if names:
-            shown = ", ".join(names[:MOST_NAMES]) + (", and more" * (len(names) > MOST_NAMES))
+            shown = ", ".join(names[:MOST_NAMES]) + (", and more" if names[MOST_NAMES:] else "")
             lines += wrap(f"{word}s: {shown}", 90, initial_indent="- ", subsequent_indent="  ")
     return "\n".join(f"## {line}" for line in lines)
 
@@ -103,13 +103,15 @@ def _changed(option: nodes.Option, base: Model) -> list[str]:
         return [f"override {option.span.text}", remark, *_block_under(line, base)]
     first = option.body[0].span.start if option.body else end
     head = line.text[start:first].rstrip().rstrip(":：")
-    return [f"override {head}:", remark, *[f"  {line.text[first:end]}"] * bool(option.body)]
+    rest_of_line = [f"  {line.text[first:end]}"] if option.body else []
+    return [f"override {head}:", remark, *rest_of_line]
 
 
 def _block_under(head: Line, base: Model) -> list[str]:
     """The lines that are indented under a line of the base."""
     text = decode(base.source.files[head.file].read_bytes(), head.file)
     depth = len(head.text) - len(head.text.lstrip())
-    below = [line for line in split_lines(text)[head.number :] if line.strip()[:1] not in "#"]
+    lines = split_lines(text)[head.number :]
+    below = [line for line in lines if line.strip() and not line.lstrip().startswith("#")]
     block = takewhile(lambda line: line[: depth + 1].isspace(), below)
     return indent(dedent("\n".join(block)), "  ").split("\n")

@@ -1,4 +1,4 @@
-"""Text to a tree of frozen dataclasses, by the grammar in `grammar/gb.lark`."""
+"""Text to a tree of nodes, by the grammar in `grammar/gb.lark`."""
 
 from gbdsl.syntax.parser import Parsed, parse, parse_expression
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import platformdirs
 
 from gbdsl.files import data_folder
-from gbdsl.syntax.tables import Tables, make_tables
+from gbdsl.syntax.lalr_tables import Tables, make_tables
 
 # Raise it when `Tables` changes its form.
 FORMAT = 1

@@ -7,7 +7,7 @@ from functools import cache
 from itertools import groupby
 
 from gbdsl.syntax.grammar import grammar
-from gbdsl.syntax.tables import Rule
+from gbdsl.syntax.lalr_tables import Rule
 from gbdsl.syntax.tokens import RESERVED
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from gbdsl.diagnostics import Line, Span
 from gbdsl.syntax.build_declarations import Builder
 from gbdsl.syntax.grammar import grammar
-from gbdsl.syntax.tables import END, Rule
+from gbdsl.syntax.lalr_tables import END, Rule
 from gbdsl.syntax.tokens import Token
 
 

@@ -7,12 +7,14 @@ from gbdsl.diagnostics import GameError, Line, Span, error
 from gbdsl.syntax import mistakes, nodes, tree
 from gbdsl.syntax.grammar import grammar
 from gbdsl.syntax.lalr import Reading, Refused, next_terminals
-from gbdsl.syntax.tables import END
+from gbdsl.syntax.lalr_tables import END
 from gbdsl.syntax.texts import Piece, parts_of, pieces_of
 from gbdsl.syntax.tokens import DICE_OF, DICE_WORD, RESERVED, Token, scan
 
 MOST_EXPRESSION_LEVELS = 200
 MOST_READINGS = 300
+# How many readings of an unfinished line are followed side by side.
+MOST_OPEN_READINGS = 4
 BY_KIND = {
     "number": "NUMBER",
     "decimal": "DECIMAL",
@@ -32,7 +34,9 @@ def read_line(line: Line, tokens: list[Token], rule: str) -> tuple[Reading, Any]
     """
     if len(tokens) > MOST_EXPRESSION_LEVELS:
         _limit_brackets(tokens)
+    # The places of the words that are taken in their less likely sense.
     flipped: list[int] = []
+    # The terminals of the reading that got furthest: a mistake is explained from there.
     furthest: list[str] | None = None
 
     for _ in range(MOST_READINGS):
@@ -46,7 +50,7 @@ def read_line(line: Line, tokens: list[Token], rule: str) -> tuple[Reading, Any]
                 token.type = options[0]
                 if len(options) > 1:
                     doubtful.append(index)
-                    token.type = options[index in flipped]
+                    token.type = options[1] if index in flipped else options[0]
                 token.value = _value(token) if token.kind in ("text", "prose") else None
                 reading.feed(token)
             index = len(tokens)
@@ -57,6 +61,7 @@ def read_line(line: Line, tokens: list[Token], rule: str) -> tuple[Reading, Any]
             if furthest is None or index > len(furthest):
                 furthest = [token.type for token in tokens[:index]]
 
+        # Backtrack: flip the last doubtful word, and unflip those after it.
         untried = [at for at in doubtful if at not in flipped]
         if not untried:
             break
@@ -77,7 +82,7 @@ def continuations(tokens: list[Token], rule: str) -> set[str]:
     readings: list[list[str]] = [[]]
     for index in range(len(tokens)):
         longer = []
-        for taken in readings[:4]:
+        for taken in readings[:MOST_OPEN_READINGS]:
             choices = next_terminals(rule, taken)
             fitting = [each for each in _terminals(tokens, index, choices) if each in choices]
             longer += [[*taken, terminal] for terminal in fitting]
@@ -88,6 +93,7 @@ def continuations(tokens: list[Token], rule: str) -> set[str]:
 
 
 def _terminals(tokens: list[Token], index: int, choices: Container[str]) -> tuple[str, ...]:
+    """The one or two terminals that a token may be here, the likelier first."""
     token = tokens[index]
     if token.kind == "text":
         return ("PATH" if "PATH" in choices else "TEXT",)

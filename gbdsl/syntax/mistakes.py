@@ -65,6 +65,8 @@ DESCRIPTIONS = {
 
 @dataclass(frozen=True)
 class Refusal:
+    """Where the parser stopped in a line, and what it would have accepted there."""
+
     tokens: list[Token]
     index: int
     accepted: set[str]

@@ -13,10 +13,10 @@ from gbdsl.syntax.declarations import TopLevel
 from gbdsl.syntax.dice_words import with_dice
 from gbdsl.syntax.grammar import grammar
 from gbdsl.syntax.lalr import Reading
+from gbdsl.syntax.lalr_tables import END
 from gbdsl.syntax.layout import Entry, outline, split_lines
 from gbdsl.syntax.line_parser import accepted, limit_depth, read_expression, read_line
-from gbdsl.syntax.tables import END
-from gbdsl.syntax.tokens import LETTER, Token, scan
+from gbdsl.syntax.tokens import LETTER, Token, declaring_word, scan
 
 MOST_MISTAKES = 100
 # Without one of their lines, these blocks would only draw false complaints.
@@ -87,8 +87,13 @@ def classified_tokens(text: str, file: str) -> dict[int, list[Token]]:
 
 def _top_level_blocks(texts: list[str]) -> list[tuple[str, ...]]:
     starts = [0]
-    starts += [at for at, text in enumerate(texts) if at and text[:1].strip() not in "#＃"]
+    starts += [at for at, text in enumerate(texts) if at and _is_at_margin(text)]
     return [tuple(texts[a:b]) for a, b in zip(starts, [*starts[1:], len(texts)], strict=True)]
+
+
+def _is_at_margin(text: str) -> bool:
+    """Blank lines and comments stay with the block above them."""
+    return text[:1].strip() not in ("", "#", "＃")
 
 
 class _BlockParser:
@@ -111,6 +116,7 @@ class _BlockParser:
     def _entry(self, entry: Entry, rule: str) -> Any:
         if len(self.diagnostics) >= self.most_mistakes:
             return None
+        # If the line is left out, these are still searched for mistakes.
         children = entry.children
         try:
             if not entry.faulty:
@@ -143,7 +149,7 @@ class _BlockParser:
         inner = grammar().blocks[terminal]
         if not children:
             raise GameError(mistakes.empty_block(tokens, inner))
-        in_rule = rule == "declaration" and tokens[tokens[0].key == "override"].key == "rule"
+        in_rule = rule == "declaration" and declaring_word(tokens) == "rule"
         lines = self._block(children, inner, in_rule)
         if lines is None:
             return None

@@ -88,6 +88,11 @@ def scan(line: Line, start: int = 0, end: int | None = None) -> list[Token]:
     return tokens
 
 
+def declaring_word(tokens: list[Token]) -> str:
+    """The first word of a line at the left margin, past any `override`."""
+    return tokens[1].key if tokens[0].key == "override" else tokens[0].key
+
+
 def _token(group: str, written: str, span: Span) -> Token:
     if group == "dice":
         key = written.lower().translate(PLAIN_MARKS)
