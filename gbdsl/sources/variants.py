@@ -211,8 +211,11 @@ class Declarations:
         """Send one stage's jumps to `old` to `new`. Says whether it has any."""
 
         def diverted(node: tree.Node) -> tree.Node | None:
-            if isinstance(node, nodes.GoTo) and node.stage.key == old.key:
-                return nodes.GoTo(node.span, new)
+            match node:
+                case nodes.GoTo(stage=stage) if stage.key == old.key:
+                    return nodes.GoTo(node.span, new)
+                case nodes.TurnTo(number=nodes.Number(value=number)) if str(number) == old.key:
+                    return nodes.GoTo(node.span, new)
             return None
 
         stage = self._stage(within)
@@ -222,14 +225,16 @@ class Declarations:
         return changed is not stage
 
     def fit_hooks(self) -> None:
-        """A hook still sees the parameters that an override in another variant has renamed."""
+        """Another variant may have removed what a hook is on, or renamed its parameters."""
         for at, hook in enumerate(self.all):
             if not isinstance(hook, decl.Hook):
                 continue
             identity = _space_of(hook.word), hook.target.key
-            known, rule = self._as_known_to(hook.span.file, identity), self.get(identity)
-            if isinstance(known, decl.Rule) and isinstance(rule, decl.Rule):
-                self.all[at] = with_parameters(hook, known.parameters, rule.parameters)
+            known, now = self._as_known_to(hook.span.file, identity), self.get(identity)
+            if known and now is None:
+                self.all[at] = None
+            elif isinstance(known, decl.Rule) and isinstance(now, decl.Rule):
+                self.all[at] = with_parameters(hook, known.parameters, now.parameters)
 
     def _as_known_to(self, file: str, identity: Identity) -> decl.Declaration | None:
         """The declaration before it was first replaced by a file that `file` knows nothing of."""

@@ -1,5 +1,7 @@
 """Small edits, stages between others, and the clashes that a joining file settles."""
 
+from itertools import permutations
+
 import pytest
 
 from gbdsl.sources.gather import gather
@@ -154,6 +156,18 @@ def test_a_hook_follows_a_parameter_that_another_variant_renames(merge):
     assert has(merge(override, hook.format("n"), ""), hook.format("size"))
     assert has(merge(override, hook.format("size")), hook.format("size"))
     assert has(merge(hook.format("n"), "override rule hit(far, n): pass", ""), hook.format("n"))
+
+
+def test_a_hook_goes_with_a_rule_that_another_variant_removes(merge):
+    for variants in permutations(["after rule hit: pass", "remove rule hit"]):
+        merged = merge(*variants, "")
+        assert merged.diagnostics == []
+        assert not any(isinstance(each, decl.Hook) for each in merged.declarations)
+
+
+def test_turning_to_a_plain_number_is_a_jump_that_a_stage_can_stand_in(merge):
+    merged = merge("stage 4: turn to 5\nstage 5: win out", "stage tea between 4 and 5: -> 5")
+    assert has(merged, "stage 4: -> tea")
 
 
 def test_stages_share_a_gap_though_one_goes_on_by_a_stage_of_its_own(merge):
