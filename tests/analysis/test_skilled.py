@@ -221,7 +221,8 @@ def test_the_output_says_whether_play_was_learned(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("max_states", [5, 1000])
-def test_the_computer_mixes_its_secret_picks_and_never_peeks(max_states):
+def test_the_computer_mixes_its_secret_picks_and_never_peeks(max_states, monkeypatch):
+    monkeypatch.setattr(policies, "usual_work", lambda plan: 8 * WORK)
     adviser = adviser_for(*set_up(HANDS), max_states=max_states)
     player = game_class(set_up(HANDS)[0])
 
@@ -236,7 +237,7 @@ def test_the_computer_mixes_its_secret_picks_and_never_peeks(max_states):
     assert picks_after("Rock") == picks_after("Scissors") == (picks, chances)
     counts = Counter(picks)
     assert counts[2] > max(counts[0], counts[1])
-    assert min(counts[0], counts[1]) > 15
+    assert min(counts[0], counts[1]) > 25
 
 
 def test_best_play_is_sampled_by_its_mix():

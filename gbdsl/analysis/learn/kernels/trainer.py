@@ -66,6 +66,7 @@ SAMPLE_SHARE = 0.125
 MEAN_RATE = 0.002
 LEAST_NOISE = 0.01
 MOST_BOOST = 4.0
+SECRET_RANDOM_SHARE = 0.3
 # A score is not driven below this, from where the first few wins could not raise it.
 HOPELESS = -7.0
 
@@ -183,8 +184,9 @@ def note_pick(policy: int, index: int) -> None:
     pick_count += 1
 
 
-def secret_pick(count: int, at_random: bool, random_chance: float) -> int:
+def secret_pick(count: int, random_chance: float) -> int:
     at = pick_count * WORTH_FIELDS
+    at_random = fraction() < random_chance
     index = mixed_option(count)
     mean = 0.0
     for each in range(count):
@@ -250,11 +252,11 @@ def choose(block: int, count: int, marks: int) -> int:
 
     # The first pick after a restart is often a random one: that is what it was made for.
     random_chance = 0.5 if is_restart == 1 and pick_count == 0 else exploring
-    at_random = fraction() < random_chance
     if policies[policy + IS_SECRET] == 1:
-        index = secret_pick(count, at_random, random_chance)
+        # Random picks would count as part of the mix, and leave the real one lopsided.
+        index = secret_pick(count, random_chance * SECRET_RANDOM_SHARE * pace)
     else:
-        index = open_pick(count, at_random)
+        index = open_pick(count, fraction() < random_chance)
     if index == HALT:
         return HALT
 
