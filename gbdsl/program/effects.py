@@ -146,7 +146,8 @@ class Liveness:
 
     def _entering(self, it: Statement, after: frozenset[Variable]) -> frozenset[Variable]:
         if isinstance(it, core.Loop):
-            head: frozenset[Variable] = frozenset()
+            # It only grows. To start afresh would double the work for each loop around this one.
+            head = self._loops[it.label][0] if it.label in self._loops else frozenset()
             while True:
                 self._loops[it.label] = head, after
                 if (found := self._before(it.body, head)) <= head:
