@@ -206,6 +206,8 @@ class StatementChecker(ExpressionChecker):
         die = it.pool.die if isinstance(it.pool, nodes.Dice) else None
         if die is None or die.keep is not None or die.drop or die.success is not None:
             hint = "Write it like `let high, next = sorted 3d6`, with no `kh`, `kl` or `s`."
+            if isinstance(it.pool, nodes.SizedDice):
+                hint = "Write the number of sides itself, as in `let high, next = sorted 3d6`."
             self.mismatch(it.pool.span, "`sorted` needs a plain pool of dice.", hint)
         for name in it.names:
             self.declare(Local(name, NUMBER, "let"), scope)

@@ -162,6 +162,8 @@ def _impossible_rows(model: Model, supports: Supports, roll: nodes.Roll, blamed:
             if roll.may_pick and row.keys:
                 message = f"This row can be picked, but never rolled: {reason}."
                 hint = "Use a larger die, or end this line with `# allow: impossible-row`."
+            if place.text == "00" and results.high == 100:
+                hint = "Here `00` is 0, since another row takes 100. If you mean 100, write that."
             hint = _counted_from_zero(roll) or hint
             model.diagnostics.append(warning("impossible-row", place, message, hint))
 

@@ -32,6 +32,7 @@ stage 30: end done
         ("gold = 4d6-L", "`4d6dl1`"),
         ("gold = 2d20 - h", "`2d20dh1`"),
         ("gold = dskill", "`d(skill)`"),
+        ("let high, low = sorted 2d(skill)", "the number of sides itself"),
         ("drop all", "`drop everything`"),
         ("gain loaf", "Did you mean `loaves`?"),
         ("> You have {coins}.", "Did you mean `gold`?"),
@@ -71,3 +72,9 @@ def test_a_right_use_of_a_library_rule_is_not_blamed_for_an_earlier_wrong_one():
     assert [each.span.source.text for each in faults if each.severity == "error"] == [
         "  do fight(pests)"
     ]
+
+
+def test_a_00_beside_an_else_row_is_explained():
+    faults = checked(BOOK.format("roll d100:\n    00: gold = 1\n    else: gold = 2")).diagnostics
+    (hint,) = [each.hint for each in faults if each.code == "impossible-row"]
+    assert "`00` is 0" in hint
