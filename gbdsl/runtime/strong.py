@@ -18,8 +18,6 @@ from gbdsl.runtime.play import Play
 WEIGHT_UNIT = 1 / 1024
 # Numbers on offer are ranked from the lowest to the highest in this many steps.
 RANKS = 16
-# In secret, an option that scores this much less is picked e times less often.
-SECRET_TEMPERATURE = 0.1
 # To get out of loops, an option that was picked before in a situation that looks the same has some
 # of its chance taken off. That rises steeply to a quarter and then slowly, so that what is clearly
 # best is still tried many times.
@@ -67,9 +65,10 @@ class StrongPlayer:
 
         values = _input_values(policy, play, seat)
         scores = _option_scores(policy, values, offered)
-        if policy["secret"]:
+        # Only a secret choice has a temperature, by which its picks are mixed.
+        if temperature := policy["temperature"] * WEIGHT_UNIT:
             highest = max(scores)
-            mix = [math.exp((score - highest) / SECRET_TEMPERATURE) for score in scores]
+            mix = [math.exp((score - highest) / temperature) for score in scores]
             return pick_by_weight(mix, roll)
 
         situation = id(policy), tuple(_all_places(policy, values))

@@ -222,7 +222,7 @@ def test_the_output_says_whether_play_was_learned(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("max_states", [5, 1000])
 def test_the_computer_mixes_its_secret_picks_and_never_peeks(max_states, monkeypatch):
-    monkeypatch.setattr(policies, "usual_work", lambda plan: 8 * WORK)
+    monkeypatch.setattr(policies, "usual_work", lambda plan: 2 * WORK)
     adviser = adviser_for(*set_up(HANDS), max_states=max_states)
     player = game_class(set_up(HANDS)[0])
 

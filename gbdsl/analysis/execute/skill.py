@@ -49,6 +49,9 @@ class ChoicePolicy:
     seat: int
     biases: Weights
     tables: list[Table]
+    # At a secret choice, an option that scores this many weight units less is picked e times less
+    # often. Elsewhere it is 0.
+    temperature: int
 
     @property
     def slots(self) -> list[int]:
@@ -171,7 +174,7 @@ class _Layout:
             skilled.FIRST_RANKED: columns.ranked.start,
             skilled.END_RANKED: columns.ranked.stop,
             skilled.RANK_COLUMN: columns.first_rank,
-            skilled.IS_SECRET: int(choice.secret),
+            skilled.TEMPERATURE: policy.temperature,
         }
         self.weight_count += len(policy.biases)
         arrays["option_columns"] += columns.of_option

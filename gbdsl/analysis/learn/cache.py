@@ -45,8 +45,10 @@ def read_skill(path: Path) -> Skill | None:
     if content is None:
         return None
     return [
-        ChoicePolicy(block, seat, from_units(biases), [_table(*table) for table in its_tables])
-        for block, seat, biases, its_tables in json.loads(content)
+        ChoicePolicy(
+            block, seat, from_units(biases), [_table(*table) for table in its_tables], temperature
+        )
+        for block, seat, biases, its_tables, temperature in json.loads(content)
     ]
 
 
@@ -62,6 +64,7 @@ def write_skill(path: Path, skill: Skill) -> None:
             policy.seat,
             in_units(policy.biases),
             [[table.axes, in_units(table.weights)] for table in policy.tables],
+            policy.temperature,
         ]
         for policy in skill
     ]

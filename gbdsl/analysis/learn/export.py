@@ -34,7 +34,7 @@ def exported(plan: Plan, settings: Settings, skill: Skill) -> str:
 def _policy_json(policy: ChoicePolicy, choice: Choose, inputs: dict[int, Input]) -> dict[str, Any]:
     columns, slots = columns_of(choice.statement), policy.slots
     return {
-        "secret": choice.secret,
+        "temperature": policy.temperature,
         "inputs": [inputs[slot] for slot in slots],
         "width": columns.width,
         "columns": columns.of_option,

@@ -36,6 +36,7 @@ from gbdsl.analysis.learn.tables import (
     empty_table,
 )
 from gbdsl.analysis.results import Progress
+from gbdsl.runtime.strong import WEIGHT_UNIT
 
 # Work is counted, never timed, so that the result repeats. A unit takes about four nanoseconds.
 LEAST_WORK = 1_200_000_000
@@ -55,6 +56,10 @@ TABLE_VARIANCES = (2.0, 0.2, 0.1)
 USUAL_ROWS = 500
 # Steps shrink to nothing over this last share of the work, which averages the noise out.
 SETTLING = 0.7
+# A secret choice's temperature follows how far one round of it moves the score.
+TEMPERATURE_A_STAKE = 0.15
+COLDEST = 20
+HOTTEST = 160
 
 
 class Round(NamedTuple):
@@ -113,6 +118,7 @@ class Training:
         for number, each in enumerate(ROUNDS):
             if number > 0:
                 self._add_tables(machine, each, (1 - done) / ROUNDS[number - 1].share)
+                self._set_temperatures(machine)
             priors = self._load(machine, each, is_early=number < 2)
 
             bursts = max(round(each.share * work / WORK_A_BURST), 4)
@@ -127,9 +133,10 @@ class Training:
             self._take_weights(machine)
 
     def _first_policy(self, block: int, seat: int) -> ChoicePolicy:
-        choose = choice_at(self.plan.flat, block).statement
-        biases = np.zeros(len(choose.offers), np.float32)
-        return ChoicePolicy(block, seat, biases, [empty_table((), columns_of(choose).width)])
+        choice = choice_at(self.plan.flat, block)
+        biases = np.zeros(len(choice.conditions), np.float32)
+        tables = [empty_table((), columns_of(choice.statement).width)]
+        return ChoicePolicy(block, seat, biases, tables, HOTTEST if choice.secret else 0)
 
     def _new_machine(self) -> Machine:
         plan = self.plan
@@ -194,6 +201,16 @@ class Training:
             weights.flat[:] = learned[at : at + weights.size]
             self.variances[id(weights)] = variances[at : at + weights.size].copy()
             at += weights.size
+
+    def _set_temperatures(self, machine: Machine) -> None:
+        """Too cold a mix swings from one option to the next; too hot a one ignores small edges."""
+        records = slice(None, None, skilled.POLICY_FIELDS)
+        errors = np.sqrt(machine.view("mean_squares")[records])
+        stakes = errors / (machine.view("mean_slopes")[records] + 1e-9)
+        for policy, stake in zip(self.skill, stakes.tolist(), strict=True):
+            if policy.temperature:
+                wanted = round(TEMPERATURE_A_STAKE * stake / WEIGHT_UNIT)
+                policy.temperature = min(max(wanted, COLDEST), HOTTEST)
 
     def _add_tables(self, machine: Machine, coming: Round, work_to_come: float) -> None:
         """`work_to_come` is as a multiple of the last round's."""

@@ -3,7 +3,6 @@
 
 const WEIGHT_UNIT = 1 / 1024;
 const RANKS = 16;
-const SECRET_TEMPERATURE = 0.1;
 const REPEAT_COST = 1 / 2048;
 const STEEP_REPEATS = 512;
 const FINEST_ROLL = 1000000;
@@ -48,9 +47,10 @@ class StrongPlayer {
     const policy = this.#skill.choices[key];
     const values = inputValues(policy, play, seat);
     const scores = optionScores(policy, values, offered);
-    if (policy.secret) {
+    const temperature = policy.temperature * WEIGHT_UNIT;
+    if (temperature) {
       const highest = Math.max(...scores);
-      const mix = scores.map((score) => Math.exp((score - highest) / SECRET_TEMPERATURE));
+      const mix = scores.map((score) => Math.exp((score - highest) / temperature));
       return pickByWeight(mix, roll);
     }
 

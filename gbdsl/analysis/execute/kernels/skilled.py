@@ -7,7 +7,7 @@ from gbdsl.analysis.execute.kernels import Floats, Floats32, Int32s, Int64s, inl
 from gbdsl.analysis.execute.kernels.dice import GOLDEN_GAMMA, fraction, scrambled
 from gbdsl.analysis.execute.kernels.game import offered, slots
 from gbdsl.analysis.ir.blocks import DETAIL
-from gbdsl.runtime.strong import RANKS, REPEAT_COST, SECRET_TEMPERATURE, STEEP_REPEATS
+from gbdsl.runtime.strong import RANKS, REPEAT_COST, STEEP_REPEATS, WEIGHT_UNIT
 
 # Seats, with nobody.
 SEATS = 9
@@ -24,7 +24,8 @@ COLUMNS_AT = 5
 FIRST_RANKED = 6
 END_RANKED = 7
 RANK_COLUMN = 8
-IS_SECRET = 9
+# In weight units; 0 unless the choice is secret.
+TEMPERATURE = 9
 POLICY_FIELDS = 10
 
 # An option that was picked in a situation is a record of these fields in `repeats`.
@@ -261,14 +262,15 @@ def best_option(count: int) -> int:
     return best
 
 
-def mixed_option(count: int) -> int:
+def mixed_option(policy: int, count: int) -> int:
     """Its place among those on offer. `leanings` gets the chance of each."""
+    temperature = float(policies[policy + TEMPERATURE]) * WEIGHT_UNIT
     highest = scores[0]
     for index in range(count):
         highest = max(highest, scores[index])
     total = 0.0
     for index in range(count):
-        leanings[index] = decay((highest - scores[index]) / SECRET_TEMPERATURE)
+        leanings[index] = decay((highest - scores[index]) / temperature)
         total += leanings[index]
 
     left = fraction()
@@ -283,8 +285,8 @@ def mixed_option(count: int) -> int:
 
 def skilled_option(policy: int, count: int) -> int:
     score_options(policy, count)
-    if policies[policy + IS_SECRET] == 1:
-        return offered[mixed_option(count)]
+    if policies[policy + TEMPERATURE] > 0:
+        return offered[mixed_option(policy, count)]
     option = offered[best_option(count)]
     remember_pick(option)
     return option

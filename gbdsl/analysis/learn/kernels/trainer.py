@@ -20,7 +20,7 @@ from gbdsl.analysis.execute.kernels.skilled import (
     COLUMNS_AT,
     END_INPUT,
     FIRST_INPUT,
-    IS_SECRET,
+    TEMPERATURE,
     best_option,
     chance_of,
     forget_repeats,
@@ -184,10 +184,10 @@ def note_pick(policy: int, index: int) -> None:
     pick_count += 1
 
 
-def secret_pick(count: int, random_chance: float) -> int:
+def secret_pick(policy: int, count: int, random_chance: float) -> int:
     at = pick_count * WORTH_FIELDS
     at_random = fraction() < random_chance
-    index = mixed_option(count)
+    index = mixed_option(policy, count)
     mean = 0.0
     for each in range(count):
         mean += leanings[each] * chance_of(scores[each])
@@ -252,9 +252,9 @@ def choose(block: int, count: int, marks: int) -> int:
 
     # The first pick after a restart is often a random one: that is what it was made for.
     random_chance = 0.5 if is_restart == 1 and pick_count == 0 else exploring
-    if policies[policy + IS_SECRET] == 1:
+    if policies[policy + TEMPERATURE] > 0:
         # Random picks would count as part of the mix, and leave the real one lopsided.
-        index = secret_pick(count, random_chance * SECRET_RANDOM_SHARE * pace)
+        index = secret_pick(policy, count, random_chance * SECRET_RANDOM_SHARE * pace)
     else:
         index = open_pick(count, fraction() < random_chance)
     if index == HALT:
@@ -354,7 +354,7 @@ def learn_from_game(halted: int) -> None:
 
         worth = pick_worths[at + POLICY_WORTH] + pick_worths[at + TRACE] * error
         worth = pick_worths[at + COST] * (draw + DISCOUNT * (min(max(worth, 0.0), 1.0) - draw))
-        hand_back(seat, worth, policies[picks[pick * PICK_FIELDS + POLICY] + IS_SECRET] == 1)
+        hand_back(seat, worth, policies[picks[pick * PICK_FIELDS + POLICY] + TEMPERATURE] > 0)
 
 
 def train_on_a_game() -> None:
