@@ -41,7 +41,7 @@ from gbdsl.runtime.strong import WEIGHT_UNIT
 # Work is counted, never timed, so that the result repeats. A unit takes about four nanoseconds.
 LEAST_WORK = 1_200_000_000
 MOST_WORK = 2_400_000_000
-WORK_A_CHOICE = 9_000_000
+WORK_A_CHOICE = 6_000_000
 WORK_A_BURST = 20_000_000
 
 MOST_KEPT_VALUES = 8_000_000
