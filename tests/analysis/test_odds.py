@@ -383,7 +383,7 @@ def test_a_game_is_refused_early_only_if_it_is_past_the_budget(monkeypatch):
     assert explore(*game, rows=(), max_states=states, whole_only=True).complete
     assert explore(*game, rows=(), max_states=states // 2, whole_only=True).states < states // 4
     hint = refusal(BRANCHING, max_states=states // 2).hint
-    assert "`a` (40 values)" in hint and "`c` (" in hint
+    assert "`a` (40 values)" in hint and "`b` (40 values)" in hint
 
 
 @pytest.mark.parametrize("budget", [1, 2, 3, 4])

@@ -74,7 +74,7 @@ def gather(
     if not vary:
         quick = replace(method, max_states=4 * STATES_FOR_EXTRAS)
         if not isinstance(odds, Odds) or odds.states > STATES_FOR_EXTRAS:
-            games = min(method.games, GAMES_FOR_EXTRAS)
+            games = random.affordable(min(method.games, GAMES_FOR_EXTRAS), 0.2)
             quick = replace(method, policy="random", sample=True, games=games)
         elif method.policy == "skilled":
             quick = replace(quick, policy="best" if len(subject.sides) <= 2 else "random")

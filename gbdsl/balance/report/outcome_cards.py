@@ -150,7 +150,9 @@ def _against_random(strong: Play, seat: int) -> float:
     own = strong.players.policies[0]
     policies = tuple(own if team == teams[seat] else "random" for team in teams.values())
     games = min(strong.subject.method.games, GAMES_HEAD_TO_HEAD // len(strong.subject.sides))
-    return strong.sample_of(strong.players._replace(policies=policies), games).wins[f"p{seat}"]
+    return strong.sample_of(
+        strong.players._replace(policies=policies), strong.affordable(games, 1)
+    ).wins[f"p{seat}"]
 
 
 def first_mover_card(findings: Findings) -> Card:

@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 from gbdsl.analysis.execute.sampler_setup import Guide, Players
 from gbdsl.analysis.ir.plan import Plan
 from gbdsl.analysis.players import SMALL_GAMES, players_for
-from gbdsl.analysis.results import Odds, Policy, Progress, Sample
+from gbdsl.analysis.results import GAMES, Odds, Policy, Progress, Sample
 from gbdsl.analysis.simulate import simulate
 from gbdsl.analysis.situations import Situations
 from gbdsl.analysis.solve.choices import all_situations
 from gbdsl.analysis.solve.odds import odds_of
 from gbdsl.analysis.solve.solution import Solution
 from gbdsl.analysis.teams import teams_of
-from gbdsl.analysis.watch.watcher import Games, Watcher
+from gbdsl.analysis.watch.watcher import MOST_GAMES, Games, Watcher
 from gbdsl.balance.measuring import Method, Result, headed, is_too_large
 from gbdsl.balance.report.names import Names
 from gbdsl.balance.setups import setup_of
@@ -34,6 +34,7 @@ LEARNED_SLOWDOWN = 4
 MOST_WEIGHED_STATES = 500_000
 # Beside exact odds, a sample gives only the spread of lengths and the rows that never came up.
 GAMES_BESIDE_ODDS = 20_000
+FEWEST_GAMES = 2_000
 
 
 @dataclass(frozen=True)
@@ -111,7 +112,16 @@ class Play:
     @cached_property
     def sample(self) -> Sample:
         games = self.subject.method.games
+        if games == GAMES:
+            games = self.affordable(games, 6)
         return self.sample_of(self.players, min(games, GAMES_BESIDE_ODDS) if self._odds else games)
+
+    def affordable(self, games: int, share: float) -> int:
+        """Fewer games where they are long: at most this share of those that could be watched."""
+        watched = len(self.games.ended)
+        if watched == min(self.subject.method.games, MOST_GAMES):
+            return games
+        return min(games, max(int(share * watched), FEWEST_GAMES))
 
     def sample_of(self, players: Players, games: int) -> Sample:
         subject = self.subject

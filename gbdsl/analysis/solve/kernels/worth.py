@@ -33,6 +33,9 @@ TIE = 1e-12
 # A difference that may be there, and still not show at all.
 BLUR = 2.0**-51
 WARM_UP_SWEEPS = 3
+# Warming up stops once no worth moves by more than this share of its size.
+WARM_ENOUGH = 1e-10
+TINY_WORTH = 1e-3
 
 owners = Bytes()
 can_stall = Bytes()
@@ -178,11 +181,16 @@ def stay_inside(first: int, end: int) -> bool:
 def warm_up(first: int, end: int, sweeps: int) -> None:
     """A cheap guess at the strategies, which saves rounds."""
     for _ in range(sweeps):
+        change = 0.0
         for at in range(first, end):
             node = order[at]
             if owners[node] != 0:
                 improve_node(node)
-            values[node] = mean_worth(node)
+            worth = mean_worth(node)
+            change = max(change, abs(worth - values[node]) / (abs(worth) + TINY_WORTH))
+            values[node] = worth
+        if change <= WARM_ENOUGH:
+            return
 
 
 def worth_by_elimination(first: int, end: int, count: int) -> None:
