@@ -40,6 +40,8 @@ class Edition:
     # which may name others.
     named: set[str] = field(default_factory=set)
     sentences: list[str] = field(default_factory=list)
+    # The values by bands that a rule gives case by case, in place of their names.
+    spelled_out: set[str] = field(default_factory=set)
     # The properties of items that a reader must look up.
     properties: set[str] = field(default_factory=set)
     # For each option, the anchors of the sections that give its value.

@@ -10,6 +10,8 @@ from gbdsl.book import marks
 from gbdsl.book.words import Words
 
 INNER_STOP = re.compile(r"[.!?:;…]")
+# An article and a noun's ending, and what they become: "der-er:des-ers".
+GENITIVE = re.compile(r"(\w+)-(\w*):(\w+)-(\w*)")
 # The lists of words that cannot be names.
 LOWER_CASE = ("verbs", "small_words", "articles")
 
@@ -73,6 +75,20 @@ class Grammar:
         if things is None or len(self._noun(name)[0].split()) > 2:
             return None
         return " ".join([verb, things] if count is None else [verb, self.number(count), things])
+
+    def without_object(self, order: str, thing: str) -> str:
+        """ "Make a roll against the wolf" gives "make a roll"."""
+        rest, _, last = order.removesuffix(f" {thing}").rpartition(" ")
+        is_object = order.endswith(f" {thing}") and self.words.has_any("prepositions", last)
+        return rest if is_object else order
+
+    def genitive(self, name: str) -> str | None:
+        """ "Der Gegner" gives "des Gegners". Only of an article and one noun."""
+        article, _, noun = name.partition(" ")
+        for before, ending, after, new_ending in GENITIVE.findall(self.words("genitives")):
+            if article.casefold() == before and noun.isalpha() and noun.endswith(ending):
+                return f"{after} {noun.removesuffix(ending)}{new_ending}"
+        return None
 
     def starts_with_verb(self, text: str) -> bool:
         return self.words.starts_with_any("verbs", text)

@@ -58,6 +58,18 @@ class Survey:
         """Every node of it and of its hooks."""
         return tree.walk(routine, *self.model.hooks.get(id(routine), ()))
 
+    def reached_from(self, *roots: tree.Node) -> Iterator[tree.Node]:
+        """Every node of these, and of the rules, values and decks that they use."""
+        seen = set()
+        waiting = [tree.walk(*roots)]
+        for inside in waiting:
+            for node in inside:
+                yield node
+                for used in self._used_by(node):
+                    if id(used) not in seen:
+                        seen.add(id(used))
+                        waiting.append(self.inside(used))
+
     def body(self, routine: decl.Stage | decl.Rule) -> nodes.Block:
         """With its hooks; but what follows on a `return` too cannot be put at the end."""
         model = self.model

@@ -1,7 +1,8 @@
 """Put the library's labels and sentences into the book's language.
 
 Beside `library/NAME.gb`, the file `NAME.de.toml` has each English text with its German. Only
-words are exchanged, so a game plays and saves the same in every language.
+words are exchanged, so a game plays and saves the same in every language. Where the author has
+relabelled one of the library's stats, the library's sentences use the new label.
 """
 
 import re
@@ -10,6 +11,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from gbdsl import wording
 from gbdsl.diagnostics import GameError
@@ -20,8 +22,17 @@ from gbdsl.syntax import declarations as decl
 from gbdsl.syntax import nodes, tree
 
 BRACES = re.compile(r"(\{[^{}]*\})")
+WORD = re.compile(r"\w+")
 
 Parts = tuple[nodes.TextPart, ...]
+
+
+class NewLabel(NamedTuple):
+    """A stat of the library to which the author has given a label of their own."""
+
+    english: str
+    translated: str
+    own: str
 
 
 def translate_library(source: Merged) -> None:
@@ -32,22 +43,48 @@ def translate_library(source: Merged) -> None:
     own = _own_texts(source.attachments.get(id(headings.get("wording"))))
     ours = {path.resolve() for path in library().values()}
     by_file = {
-        name: texts
+        name: shipped_texts(path, language) | own
         for name, path in source.files.items()
-        if path in ours and (texts := shipped_texts(path, language) | own)
+        if path in ours
     }
+    labels = _new_labels(source, by_file)
 
     def translated(node: tree.Node) -> tree.Node | None:
         texts = by_file.get(node.span.file, {})
-        if texts and isinstance(node, nodes.Text):
-            return replace(node, parts=_parts(node.parts, texts))
+        if isinstance(node, nodes.Text) and node.span.file in by_file:
+            return replace(node, parts=_relabelled(node, _parts(node.parts, texts), labels))
         if isinstance(node, nodes.Name) and id(node) in notes and node.key in texts:
             return replace(node, written=texts[node.key])
         return None
 
-    if by_file:
+    if labels or any(by_file.values()):
         notes = {id(name) for node in tree.walk(*source.declarations) for name in names_of(node)}
         source.declarations[:] = [tree.rewritten(each, translated) for each in source.declarations]
+
+
+def _new_labels(source: Merged, by_file: Mapping[str, Mapping[str, str]]) -> list[NewLabel]:
+    stats = {each.name.key: each for each in source.declarations if isinstance(each, decl.Stat)}
+    found = {}
+    for change in source.changes:
+        old = change.replaced
+        if not isinstance(old, decl.Stat) or not old.label or old.label.span.file not in by_file:
+            continue
+        label = stats.get(old.name.key, old).label
+        if label and label.span.file not in by_file:
+            english = old.label.plain
+            translated = by_file[old.label.span.file].get(english, english)
+            found[english] = NewLabel(english, translated, label.plain)
+    return list(found.values())
+
+
+def _relabelled(english: nodes.Text, parts: Parts, labels: list[NewLabel]) -> Parts:
+    """The English shows whether a stat is meant: "Glück" is not always the stat Luck."""
+    said = WORD.findall(" ".join(part for part in english.parts if isinstance(part, str)))
+    new = {each.translated: each.own for each in labels if each.english in said}
+    return tuple(
+        WORD.sub(lambda word: new.get(word[0], word[0]), part) if isinstance(part, str) else part
+        for part in parts
+    )
 
 
 def shipped_texts(file: Path, language: str) -> dict[str, str]:

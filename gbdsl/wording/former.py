@@ -9,7 +9,7 @@ differs_in differs_entry differs_was differs_players differs_teams differs_carry
 kind_setup kinds_setup kind_move kinds_move kind_choice kinds_choice kind_row kinds_row kind_stage
 kinds_stage kind_rule kinds_rule kind_table kinds_table kind_menu kinds_menu kind_entry kinds_entry
 kind_value kinds_value kind_monster kinds_monster kind_contest kinds_contest kind_option
-kinds_option kind_about kinds_about
+kinds_option kind_about kinds_about when_anyone
 """
 RETIRED = frozenset(_RETIRED.split())
 
@@ -44,6 +44,14 @@ SUCCESSORS = {
     "and_so": "and_then",
     "check_you": "follow_you",
     "check": "follow",
+    "write_down": "is_now",
+    "roll_to_find": "roll_and",
+    "succeeds_not_you": "answer_is_not",
+    "succeeds_not": "answer_is_not",
+    "succeeds_you": "answer_is",
+    "succeeds": "answer_is",
+    "owned_genitive": "owned",
+    "owned_by_name": "owned",
     "ticks_you": "tick",
     "unticks_you": "untick",
     "has_ticked_you": "ticked",

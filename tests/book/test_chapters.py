@@ -24,7 +24,7 @@ PLAIN = 'game "T"\nstat gold = 0\nstage a:\n  {}\n  win home\n'
     [
         ("gold = gold / 2", "always round down"),
         ("gold -= 1", "can go below 0"),
-        ("let extra = 2; gold += extra", "told to note"),
+        ("let extra = 2; gold += extra", "a name in italics is needed"),
         ("> The {gold} coins clink.", "square brackets"),
         ("gold += d66", "a d6 for the tens"),
         ("gold += d6!2", "shows its highest face"),
@@ -59,7 +59,6 @@ def test_bands_are_a_table_with_their_edges_worked_out():
         "| Fresh | Worn | Spent",
         "HP left | from 76% | over 33%, under 76% | up to 33%",
         "HP, from a start of 100 | 76 or more | 34–75 | 33 or less",
-        "Escape attempts | 3 | 2 | 1",
         "Hard to hit | yes | no | no",
     ]
     assert "Mode | very hard | easy or very hard | 2. Yard" in page.lines("options")

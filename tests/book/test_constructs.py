@@ -113,7 +113,7 @@ def test_the_librarys_shop_is_a_price_list_and_no_more():
         "group stall: rope, buns\nstage a:\n  do shop(stall)\n  do sell(stall)\n  win x\n"
     )
     assert [line for line in page.lines("section-1") if "|" in line] == [
-        *("Item | Price", "Rope (one only) | 3 Gold", "Bun | 1 Gold"),
+        *("Item | Price", "Rope (unless you have one) | 3 Gold", "Bun | 1 Gold"),
         *("Item | You get", "Rope | 1 Gold", "Bun | 0 Gold"),
     ]
     assert "rules" not in page.pieces

@@ -50,7 +50,10 @@ def test_no_book_reads_as_a_translated_program(game):
 @pytest.mark.parametrize(
     ("statements", "paragraph"),
     [
-        ("do fight(flies)\nif luck > 1 -> 39", "Fight the Time Flies. If you win, read on."),
+        (
+            "do fight(flies)\nif luck > 1 -> 39",
+            "Fight the Time Flies. If your Luck is more than 1, turn to 39.",
+        ),
         (
             "if fight_or_flee(flies) -> 39\nelse -> 40",
             "Fight the Time Flies, with a way out. If you win, turn to 39. "
@@ -172,7 +175,7 @@ def test_a_rulebook_is_in_the_order_of_play():
             [
                 "You may buy any of these that you can pay for, as often as you like:",
                 "Item | Price | Only if",
-                "Coil of rope (one only) | 3 Gold |",
+                "Coil of rope (unless you have one) | 3 Gold |",
                 "2 flasks of oil | 1 Gold | you have fewer than 2 flasks of oil",
                 "When you have finished:",
                 "Leave: read on.",

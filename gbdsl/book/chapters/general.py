@@ -19,12 +19,12 @@ from gbdsl.syntax import nodes, tree
 PARAGRAPHS = {
     "sections": ("start", "reading", "sentences", "visits", "first_visits", "visits_away"),
     "puzzles": ("turn_to", "letters", "hidden_jumps"),
-    "turns": ("you", "foe_of_two", "foe_of_many", "passing"),
+    "turns": ("you", "foe_of_two", "foe_of_many", "passing", "next_player"),
     "roles": ("roles",),
     "acting": ("acting", "each_player"),
     "teams": ("teams",),
     "out": ("out",),
-    "choices": ("several", "once_alone", "once_each", "cooldowns", "commands"),
+    "choices": ("several", "several_picks", "once_alone", "once_each", "cooldowns", "commands"),
     "secrets": ("secrets",),
     "tables": ("reroll",),
     "decks": ("decks",),
@@ -47,26 +47,18 @@ PARAGRAPHS = {
     "items": ("carry", "carry_counted", "counted", "single", "group_limits", "hands", "properties"),
     "handing": ("giving", "drop_any"),
     "codewords": ("codewords", "codewords_stay"),
-    "monsters": ("monsters",),
+    "monsters": ("monsters", "monsters_ahead"),
     "story": ("fill_in", "text_if"),
     "ending": ("lose_duel",),
 }
 # These tell how to read the book, and are no rules of the game.
 WAYS_OF_READING = {
-    *(
-        "sentences",
-        "commands",
-        "reroll",
-        "standing",
-        "unprompted",
-        "each_player",
-        "rules",
-        "answers",
-        "outcomes",
-        "asking",
-    ),
-    *("notes", "chances", "fine_chances", "fill_in", "text_if", "acting", "properties"),
-    *("rounding", "bounds", "below_zero"),
+    *PARAGRAPHS["rules"],
+    *PARAGRAPHS["acting"],
+    *PARAGRAPHS["chances"],
+    *PARAGRAPHS["story"],
+    *("sentences", "commands", "reroll", "next_player", "properties"),
+    *("notes", "rounding", "bounds", "below_zero"),
 }
 
 
@@ -163,6 +155,7 @@ def _topics_of_the_game(edition: Edition) -> set[str]:
         "you": is_shared,
         "foe_of_two": "foe" in used and model.most_players == 2,
         "foe_of_many": "foe" in used and model.most_players > 2,
+        "next_player": model.most_players > 2 and nodes.Pass in model.uses,
         "teams": "teams" in model.setup,
         "bounds": any(stat.low is not None for stat in stats),
         "moving_bounds": any(_can_move(limit, edition) for limit in _limits(model)),

@@ -47,7 +47,7 @@ def values(edition: Edition) -> Chapter:
     terms = _terms(voice_for(edition, "terms"))
     by_key: dict[str, list[decl.ValueBy]] = {}
     for each in model.names.values():
-        if isinstance(each, decl.ValueBy):
+        if isinstance(each, decl.ValueBy) and _is_looked_up(each, edition):
             by_key.setdefault(each.key.key, []).append(each)
 
     sections = []
@@ -87,6 +87,10 @@ def values(edition: Edition) -> Chapter:
     return Chapter("values", words("values_title"), intro, sections)
 
 
+def _is_looked_up(row: decl.ValueBy, edition: Edition) -> bool:
+    return row.name.key not in edition.spelled_out or edition.is_named(row)
+
+
 def _groups(edition: Edition) -> dict[str, list[decl.Stat | decl.Hand]]:
     """The groups of things that the reader must know, each with its members and its hands."""
     model = edition.model
@@ -102,8 +106,9 @@ def _groups(edition: Edition) -> dict[str, list[decl.Stat | decl.Hand]]:
 def _terms(voice: Voice) -> list[Block]:
     """The values that the book speaks of. One may speak of another."""
     values = voice.model.declared(decl.Value)
-    tables = [*voice.model.declared(decl.ValueBy), *voice.model.declared(decl.Grid)]
-    voice.edition.named.update(n.key for n in tree.walk(*tables) if isinstance(n, nodes.Name))
+    cells = [cell for row in voice.model.declared(decl.ValueBy) for cell in row.cells]
+    inside = tree.walk(*cells, *voice.model.declared(decl.Grid))
+    voice.edition.named.update(node.key for node in inside if isinstance(node, nodes.Name))
     worded: dict[int, Block] = {}
     while waiting := [v for v in values if id(v) not in worded and _is_needed(v, voice)]:
         worded |= {id(value): _value(value, voice) for value in waiting}

@@ -23,9 +23,12 @@ STANDING = "standing"
 def standing(edition: Edition) -> Chapter:
     """The rules that no section points to, and that the reader must keep in mind."""
     model, words = edition.model, edition.words
-    found: list[Block] = [Paragraph(words("whens_intro"))] if model.whens else []
+    intro = [words("whens_intro")]
     if len(model.whens) > 1:
-        found = [Paragraph(f"{words('whens_intro')} {words('whens_order')}")]
+        intro.append(words("whens_order"))
+    if model.most_players > 1 and any(is_about_players(model, w.condition) for w in model.whens):
+        intro.append(words("whens_anyone"))
+    found: list[Block] = [Paragraph(" ".join(intro))] if model.whens else []
     for when in model.whens:
         found += _when(when, voice_for(edition, STANDING, when))
     edition.places[STANDING] = marks.link(STANDING, marks.em(words("standing_title")))
@@ -34,14 +37,11 @@ def standing(edition: Edition) -> Chapter:
 
 
 def _when(when: decl.When, voice: Voice) -> list[Block]:
-    model, words = voice.model, voice.words
+    words = voice.words
     body = write(when.body, voice)
     if not body:
         return []
-    is_for_all = model.most_players > 1 and is_about_players(model, when.condition)
-    head = words(
-        "when_anyone" if is_for_all else "when", condition=condition(when.condition, voice)
-    )
+    head = words("when", condition=condition(when.condition, voice))
     return _whole(under(head, body, words), voice)
 
 

@@ -1,6 +1,7 @@
 """Before you play: the dice, the seats, the options, and how each sheet starts."""
 
 from gbdsl.book import marks
+from gbdsl.book.blanks import starts_blank
 from gbdsl.book.chapters import sequel, sheet
 from gbdsl.book.document import Block, Chapter, Items, Paragraph, Section, text_table
 from gbdsl.book.edition import Edition
@@ -173,6 +174,8 @@ def _has_a_row(stat: decl.Stat, voice: Voice) -> bool:
 def _start(stat: decl.Stat, voice: Voice) -> str:
     words = voice.words
     if not stat.starts:
+        if stat.values and starts_blank(stat, voice.edition.survey):
+            return words("left_blank")
         if stat.values:
             return names.value_label(stat.values[0].name.key, voice.model)
         return words("nobody") if voice.model.type_of(stat).kind is Kind.PLAYER else "0"

@@ -118,11 +118,8 @@ def answer(statement: nodes.Return, voice: Voice) -> list[Step]:
     if is_truth and calls.own_outcome(True, voice):
         voice.explain("outcomes")
         call = calls.call_in(value, voice)
-        if (
-            call
-            and isinstance(voice.routine, decl.Rule)
-            and call.rule.outcomes == voice.routine.outcomes
-        ):
+        own = voice.routine.outcomes if isinstance(voice.routine, decl.Rule) else ()
+        if call and own and call.rule.outcomes == own:
             return [Clause(words("settled_by", order=calls.order(call, voice)))]
         return _verdict(value, voice)
 

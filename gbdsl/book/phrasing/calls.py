@@ -46,6 +46,10 @@ def order(call: Call, voice: Voice) -> str:
 def repeated(call: Call, count: int | None, voice: Voice) -> str | None:
     """ "Make two damage rolls", or with no count, "fight rounds"."""
     reading = _reading(call, voice)
+    if reading and call.arguments == call.rule.parameters[:1]:
+        # Handed on under its own name, it goes without saying: not "rounds against the opponent".
+        for argument in call.arguments:
+            reading = voice.grammar.without_object(reading, amount(argument, voice))
     several = reading and names.you(voice).is_you and voice.grammar.counted(reading, count)
     if not several or any(map(dice_in, call.arguments)):
         return None
@@ -131,7 +135,22 @@ def _part(part: nodes.TextPart, voice: Voice) -> str:
 
 
 def has_outcome(rule: decl.Rule, answer: Answer) -> bool:
-    return _outcome(rule, answer) is not None
+    return _outcome(rule, answer) is not None or _is_a_test(rule, answer)
+
+
+def _is_a_test(rule: decl.Rule, answer: Answer) -> bool:
+    """A rule that names no outcomes succeeds or fails, unless its title asks for yes or no."""
+    asks = rule.label is not None and rule.label.plain.endswith("?")
+    return isinstance(answer, bool | nodes.Truth) and not rule.outcomes and not asks
+
+
+def _test_outcome(rule: decl.Rule, answer: Answer, voice: Voice, as_statement: bool = False) -> str:
+    succeeds = answer.value if isinstance(answer, nodes.Truth) else answer
+    key = "succeeds" if succeeds else "succeeds_not"
+    if rule.reads is None and not (rule.label and voice.grammar.as_order(rule.label.plain)):
+        return voice.words(key)
+    text = voice.words(f"{key}_you")
+    return voice.grammar.as_statement(text) if as_statement else text
 
 
 def outcome(call: Call, answer: Answer, voice: Voice) -> str:
@@ -139,13 +158,20 @@ def outcome(call: Call, answer: Answer, voice: Voice) -> str:
     found = _outcome(call.rule, answer)
     if found is not None:
         return phrase(found.text, _inside(call, voice))
+    if _is_a_test(call.rule, answer):
+        return _test_outcome(call.rule, answer, voice)
     assert isinstance(answer, bool)
     return voice.words("answer_is" if answer else "answer_is_not")
 
 
 def own_outcome(answer: Answer, voice: Voice) -> str | None:
     """The name that the rule being worded has for this answer, as a statement."""
-    found = _outcome(voice.routine, answer) if isinstance(voice.routine, decl.Rule) else None
+    rule = voice.routine
+    if not isinstance(rule, decl.Rule):
+        return None
+    if _is_a_test(rule, answer):
+        return _test_outcome(rule, answer, voice, as_statement=True)
+    found = _outcome(rule, answer)
     return voice.grammar.as_statement(phrase(found.text, voice)) if found else None
 
 
@@ -166,7 +192,8 @@ def is_a_question(call: Call, answer: Answer, voice: Voice) -> bool:
     inside = list(tree.walk(*survey.body(call.rule)))
     acts = [node for node in inside if isinstance(node, nodes.Statement | AnyDice)]
     only_looks = all(isinstance(node, Looking) for node in acts)
-    return has_outcome(call.rule, answer) and only_looks and not any(map(survey.called_by, inside))
+    is_named = _outcome(call.rule, answer) is not None
+    return is_named and only_looks and not any(map(survey.called_by, inside))
 
 
 def turns_out(call: Call, answer: bool | nodes.Expr, voice: Voice, holds: bool = True) -> str:

@@ -3,10 +3,11 @@
 from fractions import Fraction
 
 from gbdsl.book.phrasing import names
+from gbdsl.book.phrasing.cases import by_cases, in_units
 from gbdsl.book.phrasing.dice import die_for, plain_dice
 from gbdsl.book.phrasing.expressions import amount, fixed, note_options, operand
 from gbdsl.book.phrasing.steps import Cue, Step, Writer, under
-from gbdsl.book.phrasing.sums import by_cases, so_many, spelled_out
+from gbdsl.book.phrasing.sums import spelled_out
 from gbdsl.book.phrasing.voice import Voice
 from gbdsl.check.constants import constant
 from gbdsl.check.model import Kind
@@ -84,7 +85,7 @@ def _tries(statement: nodes.Attempt, voice: Voice) -> str:
         key = "flip_pool" if count is None else "flip_one" if count == 1 else "flip"
         return words(key, count=operand(tries, voice))
     if count is not None:
-        text = so_many(count, "try", voice)
+        text = in_units(count, "try", voice)
     else:
         text = by_cases(tries, "try", voice) or words("as_many_tries", count=operand(tries, voice))
     return words("tries", tries=text, chance=_likelihood(statement.odds, voice))

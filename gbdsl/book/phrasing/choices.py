@@ -101,6 +101,9 @@ def _unusual_opening(statement: nodes.Choose | nodes.ChooseFrom, voice: Voice) -
     if statement.count is None:
         return None
     voice.explain("several")
+    inside = voice.edition.survey.reached_from(statement)
+    if any(isinstance(node, nodes.Option) and node.target for node in inside):
+        voice.explain("several_picks")
     note_options(statement.count, voice)
     count = constant(voice.model, statement.count)
     if count is None:

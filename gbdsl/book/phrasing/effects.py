@@ -10,7 +10,6 @@ from gbdsl.book.phrasing.expressions import (
     limited,
     option_name,
     quantity,
-    roll,
     rolled_first,
     rolling,
     someone,
@@ -55,7 +54,7 @@ def with_value(key: str, value: nodes.Expr, voice: Voice, /, **more: object) -> 
     return words(key, value=(spelled_out if key == "set" else amount)(value, voice), **more)
 
 
-def _question(value: nodes.Expr, voice: Voice) -> list[Step]:
+def question(value: nodes.Expr, voice: Voice) -> list[Step]:
     if isinstance(value, nodes.Ask):
         return [Sentence(marks.em(story(value.text, voice)), is_cue=True)]
     return []
@@ -73,7 +72,7 @@ def assign(statement: nodes.Assign, voice: Voice) -> list[Step]:
             steps.append(Clause(words("for_turns", text=last.text, turns=span)))
         else:
             steps += [last, Sentence(words.sentence(words("lasts", turns=span)))]
-    return _question(statement.value, voice) + steps
+    return question(statement.value, voice) + steps
 
 
 def turns(count: nodes.Expr, voice: Voice) -> str:
@@ -104,6 +103,10 @@ def _change(statement: nodes.Assign, voice: Voice) -> list[Step]:
     place = names.place(target, voice)
     if kind is Kind.PLAYER:
         return [Clause(_becomes(value, place, voice))]
+    is_own = names.owner_of(target, voice).is_you and not voice.you
+    is_on_sheet = isinstance(voice.model.symbol_at(target), decl.Stat)
+    if is_own and is_on_sheet and isinstance(voice.model.symbol_at(value), decl.NamedValue):
+        return [Order(voice.words("write_down", place=place, value=amount(value, voice)))]
     if kind in (Kind.NAMED, Kind.MONSTER, Kind.ITEM):
         return [Clause(voice.words("is_now", place=place, value=amount(value, voice)))]
     symbol = voice.model.symbol_at(target)
@@ -163,7 +166,7 @@ def _becomes(player: nodes.Expr, role: str, voice: Voice) -> str:
 def _assign_truth(target: nodes.Name | nodes.Field, value: nodes.Expr, voice: Voice) -> list[Step]:
     symbol = voice.model.symbol_at(target)
     if isinstance(symbol, Local):
-        return _note_truth(names.local(symbol, voice), value, voice)
+        return note_truth(names.local(symbol, voice), value, voice)
     if isinstance(value, nodes.Truth):
         return [_switch(target, value.value, voice)]
 
@@ -200,40 +203,13 @@ def _is_flag(thing: decl.Stat | decl.MonsterStat) -> bool:
     return not isinstance(thing, decl.Stat) or thing.word not in ("item", "codeword")
 
 
-def _note_truth(name: str, value: nodes.Expr, voice: Voice) -> list[Step]:
+def note_truth(name: str, value: nodes.Expr, voice: Voice) -> list[Step]:
     voice.explain("notes")
     if isinstance(value, nodes.Truth):
         return [Clause(voice.words("note", name=name, value=amount(value, voice)))]
     throw, voice = rolled_first(value, voice)
     text = voice.words("note_whether", name=name, condition=condition(value, voice))
     return [*maybe(throw), Sentence(voice.words.sentence(text))]
-
-
-def let(statement: nodes.Let, voice: Voice) -> list[Step]:
-    kind = voice.model.type_of(statement.value).kind
-    name = statement.name.written.replace("_", " ")
-    if kind is Kind.TRUTH:
-        return _note_truth(marks.em(name), statement.value, voice)
-    if kind in (Kind.PLAYER, Kind.MONSTER, Kind.ITEM):
-        whom = someone(statement.value, voice).object
-        return [Clause(voice.words("call", whom=whom, name=voice.words.definite(name)))]
-    voice.explain("notes")
-    noting = Order(with_value("note", statement.value, voice, name=marks.em(name)))
-    return [*_question(statement.value, voice), noting]
-
-
-def let_sorted(statement: nodes.LetSorted, voice: Voice) -> list[Step]:
-    voice.explain("notes")
-    words = voice.words
-    noted = [marks.em(name.written.replace("_", " ")) for name in statement.names]
-    pool = statement.pool
-    text = words("note_sorted", dice=roll(pool, voice), names=words.listed("and", noted))
-    is_enough = (
-        isinstance(pool, nodes.Dice)
-        and isinstance(pool.count, nodes.Number)
-        and min(pool.count.value, pool.die.keep or len(noted)) >= len(noted)
-    )
-    return [Clause(text if is_enough else words("remark", text=text, remark=words("missing_die")))]
 
 
 def swap(statement: nodes.Swap, voice: Voice) -> list[Step]:

@@ -96,7 +96,7 @@ def _property(expr: nodes.Field, voice: Voice) -> str:
     voice.edition.properties.add(expr.name.key)
     owner, name = amount(expr.owner, voice), expr.name.written.replace("_", " ")
     is_brief = isinstance(names.declared(expr.owner, voice), Local)
-    return voice.words("owned" if is_brief else "owned_by", who=owner, thing=name)
+    return voice.owned(Person(owner, owner, is_described=not is_brief), name)
 
 
 def own_number(voice: Voice) -> str:

@@ -77,6 +77,27 @@ def met_only_in(body: nodes.Block, voice: Voice) -> list[str]:
     return [key for key in voice.monsters if 0 < here[key] == anywhere[key] and key not in grouped]
 
 
+def _is_only_changed(key: str, voice: Voice) -> bool:
+    """Whether the section only adds to or takes from the monster's numbers, for a later fight."""
+    stage, survey = voice.routine, voice.edition.survey
+    if not isinstance(stage, decl.Stage):
+        return False
+    inside = list(survey.reached_from(*survey.body(stage)))
+    owners = {
+        id(node.target.owner)
+        for node in inside
+        if isinstance(node, nodes.Assign)
+        and isinstance(node.target, nodes.Field)
+        and node.operator != "="
+    }
+    groups = voice.model.declared(decl.Group)
+    keys = {key, *(g.name.key for g in groups if any(each.key == key for each in g.members))}
+    mentions = [node for node in inside if isinstance(node, nodes.Name) and node.key in keys]
+    return all(id(node) in owners for node in mentions) and any(
+        key in survey.monsters_in(other) for other in survey.routines if other is not stage
+    )
+
+
 def monster_lines(voice: Voice, among: Container[str] | None = None) -> list[Step]:
     """A monster's numbers stand before the first rule of a section that names it."""
     model, words = voice.model, voice.words
@@ -85,6 +106,9 @@ def monster_lines(voice: Voice, among: Container[str] | None = None) -> list[Ste
         if among is not None and key not in among:
             continue
         voice.monsters[key] = True
+        if _is_only_changed(key, voice):
+            voice.explain("monsters_ahead")
+            continue
         voice.edition.shown_monsters.add(key)
         monster = model.names[key]
         assert isinstance(monster, decl.Monster)

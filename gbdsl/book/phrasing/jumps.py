@@ -11,7 +11,7 @@ from gbdsl.book.phrasing.story import story
 from gbdsl.book.phrasing.voice import Voice
 from gbdsl.check.answers import Key, as_number, only_jump
 from gbdsl.syntax import declarations as decl
-from gbdsl.syntax import nodes
+from gbdsl.syntax import nodes, tree
 
 
 def go_to(key: str, voice: Voice) -> list[Step]:
@@ -130,6 +130,8 @@ def _answer_section(row: nodes.Answer, voice: Voice, write: Writer) -> list[Bloc
     steps = write(row.body, voice)
     if not voice.edition.survey.ways.leaves(row.body):
         steps.append(Clause(voice.words("back_to_riddle")))
+    if any(isinstance(node, nodes.Return) for node in tree.walk(*row.body)):
+        steps.append(Clause(voice.words("back_from_rule")))
     return blocks(steps, voice.words)
 
 

@@ -179,7 +179,7 @@ def _ware(option: nodes.Option, voice: Voice) -> Ware | None:
     if len(rest) == len(tests):
         return None
     if buying and not names.is_counted(thing, voice.model):
-        # The list says "one only" instead.
+        # The list says "unless you have one" instead.
         rest = [test for test in rest if _tests_for(test, thing, voice) is not False]
     provisos = [condition(test, voice) for test in rest]
     return Ware(Terms(buying, money, then), thing, abs(count), abs(paid), provisos)

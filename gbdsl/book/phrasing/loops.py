@@ -1,6 +1,5 @@
 """Loops, and blocks for which something is changed."""
 
-from gbdsl.book import marks
 from gbdsl.book.document import Items
 from gbdsl.book.phrasing import calls, choices, effects, lists, names, relatives
 from gbdsl.book.phrasing.conditions import condition
@@ -244,28 +243,3 @@ def with_(statement: nodes.With, voice: Voice, write: Writer) -> list[Step]:
     if order and [type(each) for each in printed(statement.body)] == [nodes.Do] and len(body) == 1:
         return [Sentence(words.sentence(words("then_undo", text=clause, order=order)))]
     return _loop(words("only_for_this", text=clause), body, voice)
-
-
-def noted_count(first: nodes.Statement, second: nodes.Statement, voice: Voice) -> Step | None:
-    """A `let` and an `if` that sets it again: "You get 2 strikes, or 3 if …"."""
-    match first, second:
-        case (
-            nodes.Let(name=name, value=nodes.Number() as usual),
-            nodes.If(branches=(nodes.Branch(body=(nodes.Assign() as change,)) as branch,)),
-        ) if second.otherwise is None and (change.target, change.operator) == (name, "="):
-            inside = list(tree.walk(branch.condition))
-        case _:
-            return None
-    is_simple = name not in inside and not any(map(voice.edition.survey.called_by, inside))
-    if not isinstance(change.value, nodes.Number) or not is_simple or dice_in(branch.condition):
-        return None
-    noted = name.written.replace("_", " ")
-    is_counted = voice.words.is_plural(noted) and usual.value > 1
-    text = voice.words(
-        "you_get_either" if is_counted else "note_either",
-        name=marks.em(noted),
-        value=amount(usual, voice),
-        other=amount(change.value, voice),
-        condition=condition(branch.condition, voice),
-    )
-    return Conditional(voice.words.sentence(text))

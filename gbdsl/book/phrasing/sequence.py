@@ -32,11 +32,12 @@ def following(
     is_closing = isinstance(statement, Closing)
 
     if head := _how_it_ended(previous, voice):
-        if isinstance(statement, nodes.Ending):
+        if not isinstance(first, Clause | Opening) and not isinstance(previous, nodes.While):
+            # There is no other way on, so "read on" would say nothing.
+            return steps
+        if isinstance(statement, nodes.Ending) and len(steps) == 1:
             # Not "if you win, you win".
-            if len(steps) == 1:
-                return _introduced(words("after_that"), steps, voice)
-            return [*instead(head, [Clause(words("read_on"))], words), *steps]
+            head = words("after_that")
         return _introduced(head, steps, voice)
     if isinstance(first, Clause) and _ways_meet(previous, is_closing, voice):
         return [replace(first, text=words.before("either_way", first.text)), *steps[1:]]
@@ -51,7 +52,7 @@ def following(
     is_story = isinstance(previous, nodes.Prose | nodes.Picture)
     if not is_closing or is_story or not isinstance(first, Clause) or isinstance(before, Clause):
         return steps
-    if isinstance(statement, nodes.GoTo | nodes.GoBack):
+    if isinstance(statement, nodes.GoTo | nodes.GoBack) or isinstance(previous, nodes.Riddle):
         key = "then"
     elif not isinstance(previous, nodes.Choose) and any(
         isinstance(n, Leaving) for n in tree.walk(previous)

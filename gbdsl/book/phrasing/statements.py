@@ -15,6 +15,7 @@ from gbdsl.book.phrasing import (
     jumps,
     loops,
     names,
+    notes,
     players,
     sequence,
     tables,
@@ -96,7 +97,7 @@ def _groups(body: nodes.Block, voice: Voice) -> list[list[Step]]:
     waiting = printed(body)[::-1]
     while waiting:
         statement = waiting.pop()
-        if waiting and (step := loops.noted_count(statement, waiting[-1], voice)):
+        if waiting and (step := notes.noted_count(statement, waiting[-1], voice)):
             steps = [step]
             waiting.pop()
         elif waiting and (step := jumps.visit_and_jump(statement, waiting[-1], voice)):
@@ -106,6 +107,8 @@ def _groups(body: nodes.Block, voice: Voice) -> list[list[Step]]:
         ):
             steps = branches.early_verdict(statement, waiting[:0:-1], voice, write)
             waiting.clear()
+        elif rolled := notes.lone_roll(statement, waiting[::-1], voice):
+            steps, voice = [rolled[0]], rolled[1]
         elif isinstance(previous, nodes.Pass) and isinstance(statement, nodes.Ending):
             steps = _ending(statement, replace(voice, you=names.third(words("that_player"))))
         else:
@@ -229,9 +232,9 @@ def _statement(statement: nodes.Statement, voice: Voice) -> list[Step]:
         case nodes.Swap():
             return effects.swap(statement, voice)
         case nodes.Let():
-            return effects.let(statement, voice)
+            return notes.let(statement, voice)
         case nodes.LetSorted():
-            return effects.let_sorted(statement, voice)
+            return notes.let_sorted(statement, voice)
         case nodes.Gain() | nodes.Drop():
             return effects.gain_or_drop(statement, voice)
         case nodes.Give():

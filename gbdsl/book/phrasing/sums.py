@@ -1,7 +1,5 @@
 """A sum that ends its sentence, in the words in which a person would explain it."""
 
-from gbdsl.book import marks
-from gbdsl.book.edition import anchor_of
 from gbdsl.book.phrasing import names
 from gbdsl.book.phrasing.conditions import condition, never_negative
 from gbdsl.book.phrasing.expressions import (
@@ -20,8 +18,6 @@ from gbdsl.check.constants import constant
 from gbdsl.check.model import Builtin
 from gbdsl.syntax import declarations as decl
 from gbdsl.syntax import nodes
-
-MOST_CASES = 4
 
 
 def spelled_out(expr: nodes.Expr, voice: Voice) -> str:
@@ -88,41 +84,3 @@ def _switched(expr: nodes.Expr, voice: Voice) -> tuple[int, str] | None:
         return None
     test = nodes.Comparison(expr.span, ">", limit[0], nodes.Number(expr.span, 0))
     return 1 if size is None else constant(voice.model, size) or 0, condition(test, voice)
-
-
-def by_cases(expr: nodes.Expr, unit: str, voice: Voice) -> str | None:
-    """A value that goes by a few bands: "2 tries if you are fresh, and 1 if worn or spent".
-
-    `unit` names the phrases for one and for several of what is counted.
-    """
-    model, words = voice.model, voice.words
-    expr, voice = voice.resolved(expr)
-    row = model.symbol_at(expr)
-    if isinstance(row, decl.Value) and isinstance(row.value, nodes.Name):
-        row = model.symbol_at(row.value)
-    if not isinstance(row, decl.ValueBy) or len(row.cells) > MOST_CASES:
-        return None
-    bands = model.names[row.key.key]
-    counts = [fixed(cell, voice) for cell in row.cells]
-    if not isinstance(bands, decl.Bands) or names.is_shared(model.names[bands.bar.key]):
-        return None
-
-    cases: dict[int, list[str]] = {}
-    for column, count in zip(row.columns, counts, strict=True):
-        if count is None:
-            return None
-        cases.setdefault(max(count, 0), []).append(names.value_label(column.key, model))
-    texts: list[str] = []
-    for count, labels in cases.items():
-        what = words.listed("or", labels)
-        if texts:
-            texts.append(words("case_again", count=count or words("none"), what=what))
-        else:
-            what = marks.link(anchor_of(row), what)
-            when = voice.about(names.owner_of(expr, voice), "is", what=what)
-            texts.append(words("provided", text=so_many(count, unit, voice), condition=when))
-    return words.listed("and_last", texts)
-
-
-def so_many(count: int, unit: str, voice: Voice) -> str:
-    return voice.words(f"one_{unit}" if count == 1 else f"some_{unit}", count=count)

@@ -89,6 +89,11 @@ class Voice:
         return self.words(key, who=person.subject, **values)
 
     def owned(self, person: Person, thing: str) -> str:
+        words, who = self.words, person.subject
+        if whose := self.grammar.genitive(who):
+            return words("owned_genitive", who=who, whose=whose, thing=thing)
         if person.is_described:
-            return self.words("owned_by", who=person.subject, thing=thing)
+            return words("owned_by", who=who, thing=thing)
+        if who[:1].isupper() and not words.starts_with_any("articles", who):
+            return words("owned_by_name", who=who, thing=thing)
         return self.about(person, "owned", thing=thing)
