@@ -6,8 +6,9 @@ FOLDER holds `lone-wolf-1.gb` and `lone-wolf-3.gb`, which are not ours to ship. 
 `skill_games/` were written after the learner, to show how it does on games that are new to it.
 Only `deep_mine.gb` has since led to a change in it.
 
-The cost is that of the whole `gbdsl simulate` process with an empty cache. The wins are always the
-learned policy's, even in a game so small that `--policy skilled` would solve it instead.
+The cost is that of the whole `gbdsl simulate` process with an empty cache. Skilled play solves
+a small game instead of learning it, so the learned policy, which `compile --strong` writes even
+then, has a column of its own.
 """
 
 import argparse
@@ -19,11 +20,11 @@ from typing import NamedTuple
 
 from measure import measure
 
-from gbdsl.analysis.execute.sampler_setup import Players
 from gbdsl.analysis.ir.flatten import flatten
 from gbdsl.analysis.ir.plan import Plan
 from gbdsl.analysis.learn.policies import learned_skill
 from gbdsl.analysis.players import players_for
+from gbdsl.analysis.results import Policy
 from gbdsl.analysis.simulate import simulate
 from gbdsl.analysis.solve.odds import exact_odds
 from gbdsl.analysis.teams import teams_of
@@ -54,25 +55,31 @@ def cases(books: Path | None) -> list[Case]:
     return found
 
 
-def wins_and_target(case: Case) -> tuple[float, float]:
+def wins_and_target(case: Case) -> tuple[float, float, float]:
+    """The wins of `--policy skilled` and of the learned policy alone, and the target."""
     program = lower(load_playable(case.file))
     settings = settings_for(program, dict(each.split("=") for each in case.settings))
     game, teams = (program, settings, program.start), teams_of(program, settings)
-    flat = flatten(*game)
-    skill = learned_skill(Plan(program, flat, ()), teams)
+    skill = learned_skill(Plan(program, flatten(*game), ()), teams)
+    players = players_for(*game, "skilled" if len(teams) == 1 else "skilled,best")
 
-    def wins(players: Players) -> dict[str, float]:
-        return simulate(*game, games=GAMES, seed=1, players=players._replace(skill=skill)).wins
+    def wins(*policies: Policy) -> dict[str, float]:
+        seats = players._replace(policies=policies, skill=skill)
+        return simulate(*game, games=GAMES, seed=1, players=seats).wins
 
-    if len(teams) == 1:
-        least = case.least_wins or exact_odds(*game, policy="best").wins["p1"] - MOST_POINTS_BEHIND
-        return wins(Players(flat, ("skilled",)))["p1"], least
+    def share(policy: Policy) -> float:
+        if len(teams) == 1:
+            return wins(policy)["p1"]
+        # Over both seats. A draw counts as half a win.
+        first, second = wins(policy, "best"), wins("best", policy)
+        return 0.5 + (first["p1"] - first["p2"] + second["p2"] - second["p1"]) / 4
 
-    # Over both seats. A draw counts as half a win.
-    best = players_for(*game, "best")
-    first = wins(best._replace(policies=("skilled", "best")))
-    second = wins(best._replace(policies=("best", "skilled")))
-    return 0.5 + (first["p1"] - first["p2"] + second["p2"] - second["p1"]) / 4, AGAINST_BEST
+    learned = share("skilled")
+    skilled = learned if players.skill else share("best")
+    if len(teams) > 1:
+        return skilled, learned, AGAINST_BEST
+    least = case.least_wins or exact_odds(*game, policy="best").wins["p1"] - MOST_POINTS_BEHIND
+    return skilled, learned, least
 
 
 def main() -> None:
@@ -96,9 +103,12 @@ def main() -> None:
             for case in chosen
         ]
         for case, run in zip(chosen, runs, strict=True):
-            name, (wins, least) = Path(case.file).stem, wins_and_target(case)
+            name, (wins, learned, least) = Path(case.file).stem, wins_and_target(case)
             cost = f"{run.cpu:4.1f} s, {run.peak_mb:3.0f} MB"
-            print(f"{name:16} {wins:6.1%} (target {least:5.1%})  {cost}", flush=True)
+            print(
+                f"{name:16} {wins:6.1%} (target {least:5.1%}), learned {learned:6.1%}  {cost}",
+                flush=True,
+            )
             if wins < least or run.cpu > case.most_seconds or run.peak_mb > MOST_MB:
                 missed.append(name)
     if missed:

@@ -11,8 +11,8 @@ from gbdsl.diagnostics.phrases import counted
 from gbdsl.program import core
 from gbdsl.runtime.values import SettingError, Settings
 
-# By the number of sides. Up to this many states, solving a game is quicker than learning it.
-SMALL_GAMES = {1: 1_000_000, 2: 300_000}
+# By the number of sides. Up to this many states, solving a game is seldom slower than learning it.
+SMALL_GAMES = {1: MAX_STATES, 2: 300_000}
 
 
 def players_for(
