@@ -54,7 +54,9 @@ def for_block(w: Writer, it: nodes.With) -> None:
         amount = answer_or_value(w, change.value)
         kind, adds = slot.read.variable.kind, change.operator != "="
         with changing(w, it.span):
-            earlier = w.kept(slot.read, "earlier", kind)
+            earlier = (
+                w.kept(slot.read, "earlier", kind) if adds else timers.value_after_block(w, slot)
+            )
             store(w, slot, _new(change, slot, amount))
             if adds:
                 earlier = w.kept(f.binary("-", earlier, slot.read, it.span), "taken_back", kind)

@@ -27,7 +27,7 @@ class Timer(NamedTuple):
 
     slot: Slot
     turns: Variable
-    earlier: Variable | None
+    earlier: Variable
 
 
 class Boost(NamedTuple):

@@ -51,7 +51,7 @@ def overwrite(w: Writer, slot: Slot, new: Expr) -> None:
     """A plain `=` also ends the count of a timed one."""
     store(w, slot, new)
     if timer := w.state.timers.get(slot.read.variable):
-        for variable in filter(None, (timer.turns, timer.earlier)):
+        for variable in (timer.turns, timer.earlier):
             w.assign(Read(variable, slot.read.seat), Constant(0, variable.kind))
 
 

@@ -21,13 +21,15 @@ USUAL_MOST_TURNS = 20
 
 
 def set_for(w: Writer, slot: Slot, new: Expr, turns: Expr) -> None:
-    """A flag flips back when the time is up. Anything else gets back the value that it had."""
+    """When the time is up, `= true` turns false. Anything else gets back the value that it had."""
     state, variable, seat = w.state, slot.read.variable, slot.read.seat
     count = state.beside(variable, "turns", low=0)
-    earlier = None if variable.kind == "truth" else state.beside(variable, "earlier", variable.kind)
+    earlier = state.beside(variable, "earlier", variable.kind)
     state.timers[variable] = Timer(slot, count, earlier)
 
-    if earlier:
+    if new == f.TRUE:
+        w.assign(Read(earlier, seat), f.FALSE)
+    else:
         with w.when(f.binary("==", Read(count, seat), 0)):
             w.assign(Read(earlier, seat), slot.read)
     store(w, slot, new)
@@ -69,12 +71,34 @@ def change_for(w: Writer, slot: Slot, new: Expr, turns: Expr, written: nodes.Exp
     earlier = w.kept(slot.read, "earlier", variable.kind)
     store(w, slot, new)
     taken_back = f.binary("-", earlier, slot.read, written.span)
+    _shift_earlier(w, slot, f.binary("-", slot.read, earlier, written.span), written.span)
     cases: list[tuple[Expr, core.Block]] = []
     for left in range(max(fewest, 1), most + 1):
         owed = Read(due[left - 1], seat)
         added = core.Assign(owed, f.binary("+", owed, taken_back, written.span))
         cases.append((f.binary("==", turns, left), (added,)))
     w.dispatch(cases)
+
+
+def _shift_earlier(w: Writer, slot: Slot, amount: Expr, site: Span) -> None:
+    """A timed `+=` may begin or end under a timed `=`, so it moves what that one comes back to."""
+    if timer := w.state.timers.get(slot.read.variable):
+        earlier = Read(timer.earlier, slot.read.seat)
+        with w.when(f.is_positive(Read(timer.turns, slot.read.seat))):
+            w.assign(earlier, f.binary("+", earlier, amount, site))
+
+
+def value_after_block(w: Writer, slot: Slot) -> Expr:
+    """What a `with … =` puts back: the present value, unless that has worn off meanwhile."""
+    kind, seat = slot.read.variable.kind, slot.read.seat
+    present = w.kept(slot.read, "earlier", kind)
+    timer = w.state.timers.get(slot.read.variable)
+    if timer is None:
+        return present
+
+    turns = Read(timer.turns, seat)
+    lasting = f.either(f.is_positive(turns), Read(timer.earlier, seat), present)
+    return f.either(f.is_positive(turns), present, w.kept(lasting, "lasting", kind))
 
 
 def forget_changes(w: Writer, shared: Variable) -> None:
@@ -104,9 +128,9 @@ def _end_turn(w: Writer, site: Span) -> list[Variable]:
             slot, turns = my(timer.slot), mine(timer.turns)
             with w.apart() as over:
                 if _is_flag_on_sheet(slot):
-                    with w.when(slot.read):
+                    with w.when(slot.read), w.when(f.negation(mine(timer.earlier))):
                         w.emit(core.Say(_of_flag(w, slot, "worn_off"), "note"))
-                overwrite(w, slot, mine(timer.earlier) if timer.earlier else f.negation(slot.read))
+                overwrite(w, slot, mine(timer.earlier))
                 _settle(w, slot, site)
             fewer = core.Assign(turns, f.at_least(f.binary("-", turns, 1), 0))
             w.branch([(f.binary("==", turns, 1), tuple(over))], (fewer,))
@@ -115,6 +139,7 @@ def _end_turn(w: Writer, site: Span) -> list[Variable]:
             slot, due = my(boost.slot), [mine(each) for each in boost.due]
             with w.when(f.binary("!=", due[0], 0)):
                 store(w, slot, f.binary("+", slot.read, due[0], site))
+                _shift_earlier(w, slot, due[0], site)
                 _settle(w, slot, site)
             for sooner, later in pairwise(due):
                 w.assign(sooner, later)
