@@ -2,6 +2,7 @@
 
 import base64
 import os
+import random
 import re
 import select
 import shutil
@@ -29,6 +30,7 @@ MotdPhrase = Hello
 [Limits]
 MaxConnectionsIP = 0
 MaxPenaltyTime = 0
+PingTimeout = 3600
 [Options]
 DNS = no
 Ident = no
@@ -149,14 +151,16 @@ def network(tmp_path):
 
 
 def play_to_the_end(watcher, players):
-    """Whoever is asked makes their first move. Gives the last message."""
+    """Whoever is asked makes one of the moves that are listed. Gives the last message."""
+    rng = random.Random(1)
     while True:
         heard = watcher.answer(r"to choose|type !|pick in secret|wins?\.$")[0]
         if secret := re.search(r"([\w ]+): pick in secret", heard):
             for name in re.findall("|".join(players), secret[1]):
                 players[name].say("!1", to="gbdsl")
         elif asked := re.search(r"(\w+)(?: to choose|, type ! and a number from (\d+))", heard):
-            players[asked[1]].say(f"!{asked[2] or 1}")
+            listed = heard[asked.end() :].count(" !")
+            players[asked[1]].say(f"!{asked[2] or rng.randint(1, min(listed, 2) or 1)}")
         else:
             return heard
 
@@ -165,7 +169,8 @@ def test_two_play_every_game_for_two_and_four_play_the_tag_match(network):
     sizes = {name: len(load_game(name)().names) for name in bundled_games()}
     games = [name for name in sizes if sizes[name] > 1]
     watcher = network.client("Watcher")
-    network.bot(*games, "--no-tls", "--set", "p1_hp=30", "--set", "p2_hp=30")
+    short = [f"--set={name}=30" for name in ("p1_hp", "p2_hp", "goal", "health")]
+    network.bot(*games, "--no-tls", *short)
     players = {name: network.client(name) for name in ("Ada", "Bo", "Cy", "Di")}
     if not any(re.search(r"gbdsl", line) for line in watcher.lines):
         watcher.expect(r"^:gbdsl\S* JOIN")

@@ -104,7 +104,7 @@ def _link(writer: PdfWriter) -> None:
             link.pop("/Contents", None)
             link[NameObject("/Dest")] = ArrayObject([target, view.fit_type, *view.fit_args])
         others = [each for each in page.annotations or () if id(each.get_object()) not in marks]
-        page.annotations = ArrayObject(others) if others else None
+        page.annotations = ArrayObject(others)
 
 
 def _links(page: PageObject, scheme: str) -> Iterator[tuple[str, Any]]:
