@@ -36,12 +36,14 @@ class Placing:
         """Those that decide more than the commentary."""
         if id(rule) not in self._needed:
             read = (
-                {name.key for name in self._reads(self._all_of(rule))} if rule.parameters else set()
+                {name.key for name in self._reads(self._with_hooks(rule))}
+                if rule.parameters
+                else set()
             )
             self._needed[id(rule)] = read & {parameter.key for parameter in rule.parameters}
         return self._needed[id(rule)]
 
-    def _all_of(self, rule: decl.Rule) -> nodes.Block:
+    def _with_hooks(self, rule: decl.Rule) -> nodes.Block:
         return self.model.body_of(rule) + self.model.after(rule)
 
     def _reads(self, roots: tuple[tree.Node, ...]) -> Iterator[nodes.Name]:
@@ -82,7 +84,7 @@ class Placing:
 
     def sentence_of(self, rule: decl.Rule) -> nodes.Worded | None:
         """The author's own sentence, if it stands for the whole rule."""
-        match printed(self._all_of(rule)):
+        match printed(self._with_hooks(rule)):
             case [nodes.Worded() as sentence] if id(sentence) not in self.survey.stale:
                 return sentence
         return None
@@ -100,7 +102,7 @@ class Placing:
             return False
         if rule.label is not None:
             return self._move_of(rule) is not None and not self._shares_a_note(rule)
-        statements = printed(self._all_of(rule))
+        statements = printed(self._with_hooks(rule))
         if len(statements) <= MOST_BRIEF_STATEMENTS and all(
             isinstance(s, Brief) for s in statements
         ):
@@ -136,13 +138,13 @@ class Placing:
         is_looked_up_player = kind is Kind.PLAYER and isinstance(value, nodes.Call)
         if kind is Kind.TRUTH or is_looked_up_player or self._asks(value):
             return False
-        statements = printed(self._all_of(rule))
+        statements = printed(self._with_hooks(rule))
         if sentence := self.sentence_of(rule):
             return sum(name == parameter for name in self._reads((sentence.text,))) == 1 or (
                 constant(model, value) is not None
             )
 
-        inside = list(tree.walk(*self._all_of(rule)))
+        inside = list(tree.walk(*self._with_hooks(rule)))
         changed = [place for node in inside for place in _changed(node)]
         if parameter in changed:
             return False
@@ -163,7 +165,7 @@ class Placing:
 
     def _is_read_first(self, rule: decl.Rule, parameter: nodes.Name) -> bool:
         """Read just once, before anything can change."""
-        body = self._all_of(rule)
+        body = self._with_hooks(rule)
         first = printed(body)[0]
         reads = [sum(name == parameter for name in self._reads(part)) for part in ((first,), body)]
         return isinstance(first, Brief) and reads == [1, 1]

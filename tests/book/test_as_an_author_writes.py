@@ -132,6 +132,11 @@ def test_the_library_follows_a_new_label(language, loss):
     assert option.label.parts[-1] == " Coins"
 
 
+def test_a_loss_that_would_end_the_game_only_on_paper_is_warned_of():
+    model = model_of(f'game "T"\n{WOLF}stage a:\n  do fight(wolf)\n  stamina -= 99\n  win w\n')
+    assert "unguarded" in [each.code for each in model.diagnostics]
+
+
 def test_a_standing_rule_says_who_you_are():
     page = page_of(
         'game "T"\nplayers 2\nbar hp = 3\nwhen hp <= 0: lose out\n'

@@ -207,7 +207,7 @@ def _points(band: decl.Band, start: int, voice: Voice) -> str:
 
 
 def _grid(grid: decl.Grid, voice: Voice) -> list[Block]:
-    down, across = (marks.em(axis.written.replace("_", " ")) for axis in grid.axes)
+    down, across = (marks.em(names.bare(axis)) for axis in grid.axes)
     head = [down, *names.results(grid.columns, voice)]
     rows = [
         [*names.results((row.key,), voice), *(amount(cell, voice) for cell in row.cells)]

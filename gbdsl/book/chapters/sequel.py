@@ -41,7 +41,7 @@ def _endings(continues: decl.Continues, first: Model, voice: Voice) -> list[str]
     """A gamebook prints no ending's name, so its reader knows one by its last words."""
     words, found = voice.words, []
     for name in continues.endings:
-        by_name = words("after_ending", ending=marks.em(name.written.replace("_", " ")))
+        by_name = words("after_ending", ending=marks.em(names.bare(name)))
         for ending in first.endings.get(name.key, []):
             text = ending.text
             is_plain = text is not None and all(isinstance(part, str) for part in text.parts)

@@ -232,7 +232,7 @@ def _target(
         return relatives.narrowed(words("target_foe"), foe, tests, voice, is_player=True)
     if not isinstance(target, nodes.Name):
         return None
-    bare = target.written.replace("_", " ")
+    bare = names.bare(target)
     name = words.definite(bare)
     if among is None:
         text = words("target_other", name=name)

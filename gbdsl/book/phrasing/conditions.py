@@ -196,7 +196,7 @@ def _named(expr: nodes.Name | nodes.Field, holds: bool, voice: Voice) -> str:
         thing = expressions.amount(expr.owner, voice)
         voice.edition.properties.add(expr.name.key)
         key = "is_counted" if symbol is Builtin.COUNTED else "has_property"
-        return words(_key(key, holds), item=thing, name=expr.name.written.replace("_", " "))
+        return words(_key(key, holds), item=thing, name=names.bare(expr.name))
     match symbol:
         case decl.GameOption():
             return words(_key("option_on", holds), option=expressions.option_name(symbol, voice))

@@ -94,7 +94,7 @@ def _property(expr: nodes.Field, voice: Voice) -> str:
     if (value := fixed(expr, voice)) is not None:
         return figure(value, expr, voice)
     voice.edition.properties.add(expr.name.key)
-    owner, name = amount(expr.owner, voice), expr.name.written.replace("_", " ")
+    owner, name = amount(expr.owner, voice), names.bare(expr.name)
     is_brief = isinstance(names.declared(expr.owner, voice), Local)
     return voice.owned(Person(owner, owner, is_described=not is_brief), name)
 
@@ -281,7 +281,7 @@ def with_arguments(
     for parameter, argument in voice.edition.placing.given(rule, arguments):
         if parameter.key in told or _goes_without_saying(parameter, argument, rule, voice):
             continue
-        name = parameter.written.replace("_", " ")
+        name = names.bare(parameter)
         kind = voice.model.type_of(argument).kind
         value = amount(argument, voice)
         if is_roll(argument):

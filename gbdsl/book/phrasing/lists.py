@@ -174,7 +174,7 @@ def _ware(option: nodes.Option, voice: Voice) -> Ware | None:
         return None
     buying = count > 0
     needed = (money, -paid) if buying else (thing, -count)
-    tests = _all_of(option.condition, voice)
+    tests = _left_open(option.condition, voice)
     rest = [test for test in tests if not _asks_for_enough(test, *needed, voice)]
     if len(rest) == len(tests):
         return None
@@ -207,15 +207,15 @@ def _change(statement: nodes.Statement, voice: Voice) -> tuple[decl.Stat, int] |
     return stat, count if is_gain else -count
 
 
-def _all_of(test: nodes.Expr, voice: Voice) -> list[nodes.Expr]:
+def _left_open(test: nodes.Expr, voice: Voice) -> list[nodes.Expr]:
     """What must all hold, without what the book can settle for this ware."""
     if not isinstance(test, nodes.Logic):
         return [] if fixed(test, voice) else [test]
     if test.operator == "and":
-        return _all_of(test.left, voice) + _all_of(test.right, voice)
+        return _left_open(test.left, voice) + _left_open(test.right, voice)
     for one, other in ((test.left, test.right), (test.right, test.left)):
         if (holds := fixed(one, voice)) is not None:
-            return [] if holds else _all_of(other, voice)
+            return [] if holds else _left_open(other, voice)
     return [test]
 
 

@@ -191,7 +191,7 @@ def _loop(head: str, body: list[Step], voice: Voice) -> list[Step]:
 
 def each(statement: nodes.Each, voice: Voice, write: Writer) -> list[Step]:
     words, group = voice.words, amount(statement.group, voice)
-    bare = statement.name.written.replace("_", " ")
+    bare = names.bare(statement.name)
     match printed(statement.body):
         case [nodes.If(branches=(branch,), otherwise=None)]:
             is_named = relatives.can_be_narrowed(statement.group, voice)
@@ -205,7 +205,7 @@ def _each_such(
     member: nodes.Name, group: str, branch: nodes.Branch, voice: Voice, write: Writer
 ) -> list[Step]:
     """ "For each attacker among the opponents whose Stamina is more than 0, …"."""
-    words, bare = voice.words, member.written.replace("_", " ")
+    words, bare = voice.words, names.bare(member)
     tests, left_out = [], []
     for test in relatives.all_of(branch.condition):
         match test:

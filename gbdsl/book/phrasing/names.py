@@ -22,6 +22,11 @@ def percent(value: Fraction, voice: Voice) -> str:
     return voice.words("percent", number=digits)
 
 
+def bare(name: nodes.Name) -> str:
+    """A name that has no label, as words."""
+    return name.written.replace("_", " ")
+
+
 def title(symbol: decl.Named | decl.MonsterStat, model: Model) -> str:
     """The author's label as it is; a bare name gets a capital, as `gold` and `hp` do in print."""
     if isinstance(symbol, decl.MonsterStat):
@@ -33,7 +38,7 @@ def title(symbol: decl.Named | decl.MonsterStat, model: Model) -> str:
     elif isinstance(symbol, decl.Rule) and symbol.name.key in model.values:
         return marks.capitalised(value_label(symbol.name.key, model))
 
-    name = symbol.name.written.replace("_", " ").strip() or symbol.name.written
+    name = bare(symbol.name).strip() or symbol.name.written
     is_initials = len(name) == 2 and name.isascii() and not set(name.lower()) & set("aeiouy")
     return name.upper() if is_initials else marks.capitalised(name)
 
@@ -160,7 +165,7 @@ def place(expr: nodes.Name | nodes.Field, voice: Voice) -> str:
 
     # A stat of a monster that a rule is handed.
     name = expr.name if isinstance(expr, nodes.Field) else expr
-    return voice.owned(owner_of(expr, voice), marks.capitalised(name.written.replace("_", " ")))
+    return voice.owned(owner_of(expr, voice), marks.capitalised(bare(name)))
 
 
 def declared(expr: nodes.Expr, voice: Voice) -> Symbol | None:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from gbdsl.book import marks
+from gbdsl.book.phrasing import names
 from gbdsl.book.phrasing.conditions import condition
 from gbdsl.book.phrasing.effects import note_truth, question, with_value
 from gbdsl.book.phrasing.expressions import (
@@ -50,7 +51,7 @@ def lone_roll(
 
 def let(statement: nodes.Let, voice: Voice) -> list[Step]:
     kind = voice.model.type_of(statement.value).kind
-    name = statement.name.written.replace("_", " ")
+    name = names.bare(statement.name)
     if kind is Kind.TRUTH:
         return note_truth(marks.em(name), statement.value, voice)
     if kind in (Kind.PLAYER, Kind.MONSTER, Kind.ITEM):
@@ -68,7 +69,7 @@ def let(statement: nodes.Let, voice: Voice) -> list[Step]:
 def let_sorted(statement: nodes.LetSorted, voice: Voice) -> list[Step]:
     voice.explain("notes")
     words = voice.words
-    noted = [marks.em(name.written.replace("_", " ")) for name in statement.names]
+    noted = [marks.em(names.bare(name)) for name in statement.names]
     pool = statement.pool
     text = words("note_sorted", dice=roll(pool, voice), names=words.listed("and", noted))
     is_enough = (
@@ -92,7 +93,7 @@ def noted_count(first: nodes.Statement, second: nodes.Statement, voice: Voice) -
     is_simple = name not in inside and not any(map(voice.edition.survey.called_by, inside))
     if not isinstance(change.value, nodes.Number) or not is_simple or dice_in(branch.condition):
         return None
-    noted = name.written.replace("_", " ")
+    noted = names.bare(name)
     is_counted = voice.words.is_plural(noted) and usual.value > 1
     text = voice.words(
         "you_get_either" if is_counted else "note_either",

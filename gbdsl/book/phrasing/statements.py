@@ -7,23 +7,23 @@ from typing import assert_never
 from gbdsl.book.document import Block, Image, Indent, Items, Paragraph, Table
 from gbdsl.book.phrasing import (
     branches,
-    calls,
     chances,
     choices,
+    doing,
     effects,
+    endings,
     gear,
     jumps,
     loops,
+    modifiers,
     names,
     notes,
     players,
     sequence,
     tables,
 )
-from gbdsl.book.phrasing.expressions import amount, rolling
 from gbdsl.book.phrasing.steps import (
     Clause,
-    Cue,
     Opening,
     Step,
     blocks,
@@ -110,7 +110,7 @@ def _groups(body: nodes.Block, voice: Voice) -> list[list[Step]]:
         elif rolled := notes.lone_roll(statement, waiting[::-1], voice):
             steps, voice = [rolled[0]], rolled[1]
         elif isinstance(previous, nodes.Pass) and isinstance(statement, nodes.Ending):
-            steps = _ending(statement, replace(voice, you=names.third(words("that_player"))))
+            steps = endings.ending(statement, replace(voice, you=names.third(words("that_player"))))
         else:
             steps = _statement(statement, voice)
         if not steps:
@@ -206,9 +206,9 @@ def _statement(statement: nodes.Statement, voice: Voice) -> list[Step]:
         case nodes.Stop():
             return [Clause(words("stop"))]
         case nodes.Do():
-            return _do(statement, voice)
+            return doing.do(statement, voice, write)
         case nodes.Ending():
-            return _ending(statement, voice)
+            return endings.ending(statement, voice)
         case nodes.As():
             return players.as_player(statement, voice, write)
         case nodes.EachPlayer():
@@ -246,47 +246,10 @@ def _statement(statement: nodes.Statement, voice: Voice) -> list[Step]:
         case nodes.KnockOut():
             return effects.knock_out(statement, voice)
         case nodes.Modifier():
-            return effects.modifier(statement, voice)
+            return modifiers.modifier(statement, voice)
         case nodes.Reset():
             return effects.reset(statement, voice)
     assert_never(statement)
-
-
-def _do(statement: nodes.Do, voice: Voice) -> list[Step]:
-    edition = voice.edition
-    rule = edition.placing.rule_of(statement)
-    if not edition.placing.is_in_place(statement):
-        if prices := _as_price_list(rule, statement, voice):
-            return prices
-        order = calls.order(calls.Call(rule, statement.arguments), voice)
-        if tables := gear.shown_for(rule, statement.arguments, voice):
-            return [Opening(order, tables[0]), *tables[1:]]
-        return [Clause(order)]
-
-    if sentence := edition.placing.sentence_of(rule):
-        throw, voice = _long_roll_first(statement.arguments, voice)
-        is_alone = edition.survey.call_counts[id(rule)] == 1 and rule.reads is None
-        return throw + worded(sentence, voice.in_place(statement), write, refers=is_alone)
-    return write(edition.survey.body(rule), voice.in_place(statement))
-
-
-def _long_roll_first(arguments: tuple[nodes.Expr, ...], voice: Voice) -> tuple[list[Step], Voice]:
-    """ "Lose 2d6 Stamina" reads well, but not with dice that take a phrase to describe."""
-    match arguments:
-        case (nodes.Dice() as dice,) if " " in amount(dice, voice):
-            return [Cue(rolling(dice, voice))], replace(voice, rolled=dice, result="that_much")
-    return [], voice
-
-
-def _as_price_list(rule: decl.Rule, call: nodes.Do, voice: Voice) -> list[Step]:
-    """A shop's rule needs no heading of its own where the list of its wares says it all."""
-    stocks = [names.declared(each, voice) for each in call.arguments]
-    if not stocks or not all(isinstance(each, decl.Group) for each in stocks):
-        return []
-    prices = loops.shop(voice.edition.survey.body(rule), voice.in_place(call))
-    if prices:
-        voice.edition.price_lists.add(id(rule))
-    return prices
 
 
 def _with_deck(key: str, name: nodes.Name, voice: Voice) -> list[Step]:
@@ -294,25 +257,3 @@ def _with_deck(key: str, name: nodes.Name, voice: Voice) -> list[Step]:
     assert isinstance(deck, decl.Deck)
     voice.explain("rules")
     return [Clause(voice.about(names.you(voice), key, deck=names.reference(deck, voice)))]
-
-
-def _ending(statement: nodes.Ending, voice: Voice) -> list[Step]:
-    voice.explain(statement.outcome)
-    model, words = voice.model, voice.words
-    if statement.outcome == "end":
-        outcome = words("end_alone" if model.most_players == 1 else "end")
-    else:
-        outcome = voice.about(names.you(voice), statement.outcome)
-    key = "ending_unnamed" if voice.edition.gamebook else "ending"
-    clause = Clause(words(key, outcome=outcome, name=statement.name.written.replace("_", " ")))
-    if statement.text is None:
-        return [clause]
-
-    if statement.outcome != "end" and model.most_players > 1 and not voice.actor:
-        actor, rival = ("winner", "loser") if statement.outcome == "win" else ("loser", "winner")
-        is_duel = model.most_players == 2
-        voice = replace(voice, actor=words(actor), rival=words(rival) if is_duel else "")
-    text = told(statement.text, voice)
-    # In the midst of a rulebook's rule, what happens matters more than how it is told.
-    is_aside = voice.depth > 0 and not voice.in_a_row and not voice.edition.gamebook
-    return [clause, *text] if is_aside else [*text, clause]
