@@ -13,6 +13,8 @@ from gbdsl.runtime.values import SettingError, Settings
 
 # By the number of sides. Up to this many states, solving a game is seldom slower than learning it.
 SMALL_GAMES = {1: MAX_STATES, 2: 300_000}
+# Each state of a secret choice is a matrix game, which takes far longer.
+SMALL_GAME_WITH_SECRETS = 60_000
 
 
 def players_for(
@@ -53,6 +55,10 @@ def _solved_if_small(
     program: core.Program, settings: Settings, start: str, progress: Progress | None
 ) -> Solution | None:
     budget = SMALL_GAMES.get(len(set(teams_of(program, settings).values())))
+    routines = (*program.stages.values(), *program.rules.values())
+    statements = (statement for each in routines for statement in core.walk(each.body))
+    if budget and any(isinstance(each, core.ChooseSecretly) for each in statements):
+        budget = min(budget, SMALL_GAME_WITH_SECRETS)
     try:
         return Solution(program, settings, start, "best", budget, progress) if budget else None
     except GameError:
