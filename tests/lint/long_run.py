@@ -19,11 +19,13 @@ from random_games import random_game
 from test_against_brute_force import check_game
 from test_wide_numbers import check_counting_game, counting_game
 
+from gbdsl.analysis.ir import flatten
+
 
 def main(seconds=300, first=None):
     first = secrets.randbelow(2**32) if first is None else first
     print(f"From seed {first}", flush=True)
-    tally = Counter()
+    tally, usual_copy = Counter(), flatten.LARGEST_COPY
     for seed in count(first):
         if time.process_time() > seconds:
             break
@@ -33,6 +35,8 @@ def main(seconds=300, first=None):
             if is_counting
             else random_game(seed, faults=True, extras=seed % 3 == 1)
         )
+        # Small games have no rule that is large enough to be shared.
+        flatten.LARGEST_COPY = 0 if seed % 4 == 0 else usual_copy
         try:
             if is_counting:
                 tally += check_counting_game(seed)

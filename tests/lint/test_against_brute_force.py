@@ -6,7 +6,7 @@ from dataclasses import replace
 from unittest.mock import patch
 
 import pytest
-from brute_force import TooBig, all_states, closed_loops, evenly
+from brute_force import TooBig, all_states, closed_loops, evenly, snapshot
 from helpers import checked
 from random_games import random_game
 
@@ -45,6 +45,11 @@ def sign(kind, part):
     return (f"{kind} {part.site.line if part.site else 0}",)
 
 
+def with_secrets(scene, frames):
+    picks = {seat: choice.index for seat, choice in scene.picks.items()}
+    return *snapshot(scene, frames), repr((picks, scene.revealed))
+
+
 def truth_about(program):
     """All that can happen, and the stages of every trap."""
     happens = set()
@@ -60,6 +65,7 @@ def truth_about(program):
     )
     with (
         patch.object(Scene, "say", lambda scene, text, *_, **__: happens.add(text)),
+        patch("brute_force.snapshot", with_secrets),
         patch.object(Scene, "offer", noting_offer),
         patch.object(Scene, "aimed", lambda scene, label, target: label),
     ):
@@ -111,7 +117,7 @@ def check_verdicts(case, happens, trapped):
     traps, doubts = inquiry.traps()
     told = {stage for trap in traps for stage in trap.stages}
     assert all(replayer.into_trap(trap) for trap in traps)
-    assert told <= trapped <= told.union(*doubts)
+    assert told <= trapped <= told.union(*doubts), (told, trapped, doubts)
     undecided = len(doubts) + list(verdicts.values()).count(Verdict.UNDECIDED)
     return Counter(questions=len(verdicts) + 1, undecided=undecided)
 

@@ -108,7 +108,9 @@ class Automaton:
         # By the source and the target of an edge: those into shared rules, and those out of them.
         self.calls: dict[tuple[int, int], Call] = {}
         self.returns: set[tuple[int, int]] = set()
-        self._add_calls()
+        # Pruning drops a call's own block if it need not come back. Edges alone are sound too.
+        if plan.flat.returns.keys() <= plan.kept.keys():
+            self._add_calls()
 
     def live_at(self, location: int) -> SlotSet:
         """At the start of its block."""

@@ -134,10 +134,11 @@ class Inquiry:
         self._may_list = False
         graph = explore_plan(self.plan, self.max_states, self.progress)
         self._graph = graph if graph.complete else None
-        self._traps[: len(self._traps) * graph.complete] = traps_in(graph)
-
         if graph.complete:
+            # Its playthroughs are the shortest.
+            self._traps.clear()
             self.shown.clear()
+        self._traps += traps_in(graph)
         self.shown.add_graph(graph)
 
     def range_at(self, place: core.Choose | str, variable: core.Variable) -> Interval | None:
@@ -218,7 +219,8 @@ class Inquiry:
         while left and patience >= 0:
             self.progress(f"looking for playthroughs, {len(left):,} questions left")
             self.search.run(work)
-            patience -= left == (left := self._open(left))
+            was_left, left = left, self._open(left)
+            patience -= left == was_left
 
     def _refine(self, refinement: Refinement, left: list[Question]) -> None:
         budget, share = Budget(self.max_states), self.max_states // 5

@@ -106,7 +106,7 @@ class BackwardAnalysis:
             if stretch and stretch.has_exits and splits:
                 stretch = None
             if stretch and not stretch.written & slots and not stretch.read & (tracked | slots):
-                if meet(bounds[stretch.start], cube):
+                if stretch.start in bounds and meet(bounds[stretch.start], cube):
                     arrive(stretch.start, cube, distance)
                 continue
             for edge in automaton.into[location]:

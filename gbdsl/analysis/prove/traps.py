@@ -93,28 +93,33 @@ class TrapFinder:
 
         doubts = []
         for loop in termination.loops(heads):
-            # Once a head is settled, the rest of its loop may be no loop.
-            left = [loop]
-            while left:
-                heads = left.pop()
-                head = min(heads & automaton.heads, key=automaton.order.__getitem__)
-                if self._is_settled(head, termination.suspects[head]):
-                    left += termination.cycles(heads - {head})
-                else:
-                    doubts.append(frozenset().union(*map(automaton.stages_of, heads)))
+            if left := self._left_in_doubt(termination, loop):
+                doubts.append(frozenset().union(*map(automaton.stages_of, left)))
         return doubts
 
-    def _is_settled(self, head: int, suspects: list[Cube]) -> bool:
-        def is_told() -> bool:
-            told = {stage for trap in self.traps for stage in trap.stages}
-            return bool(told) and self.automaton.stages_of(head) <= told
+    def _left_in_doubt(self, termination: Termination, loop: set[int]) -> set[int]:
+        """Once play is proved never to be trapped at a head, the rest may be no loop."""
+        for head in sorted(loop & self.automaton.heads, key=self.automaton.order.__getitem__):
+            if head not in loop or self._is_told(head):
+                continue
+            verdict = self._settle(head, termination.suspects[head])
+            if verdict is Verdict.UNDECIDED:
+                break
+            if verdict is Verdict.PROVED:
+                loop = set().union(*termination.cycles(loop - {head}))
+        return set().union(*termination.cycles({at for at in loop if not self._is_told(at)}))
 
+    def _is_told(self, head: int) -> bool:
+        told = {stage for trap in self.traps for stage in trap.stages}
+        return bool(told) and self.automaton.stages_of(head) <= told
+
+    def _settle(self, head: int, suspects: list[Cube]) -> Verdict:
         def is_shown(state: State | None) -> bool:
-            while state and self._probes < MOST_PROBES and not is_told():
+            while state and self._probes < MOST_PROBES and not self._is_told(head):
                 self._probes += 1
                 self._probe(state)
                 state = self.refinement.search.run(0)
-            return is_told()
+            return self._is_told(head)
 
         self._probes = 0
         # No search can count so far, but where the count can go on, it is a trap all the way.
@@ -125,11 +130,10 @@ class TrapFinder:
         for cubes in [suspects, near] if near != suspects else [suspects]:
             budget = Budget(self.budget.left // 2, self.budget)
             targets = [(head, cube) for cube in cubes]
-            if is_told() or (
-                self.refinement.settle(targets, is_shown, budget, head) is not Verdict.UNDECIDED
-            ):
-                return True
-        return False
+            verdict = self.refinement.settle(targets, is_shown, budget, head)
+            if verdict is not Verdict.UNDECIDED:
+                break
+        return verdict
 
     def _probe(self, state: State) -> None:
         """List real states from this one, to see whether they end in a loop, and in which."""
