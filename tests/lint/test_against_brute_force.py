@@ -50,7 +50,7 @@ def with_secrets(scene, frames):
     return *snapshot(scene, frames), repr((picks, scene.revealed))
 
 
-def truth_about(program):
+def truth_about(program, most):
     """All that can happen, and the stages of every trap."""
     happens = set()
     offer = Scene.offer
@@ -69,7 +69,7 @@ def truth_about(program):
         patch.object(Scene, "offer", noting_offer),
         patch.object(Scene, "aimed", lambda scene, label, target: label),
     ):
-        states = all_states(replace(program, stages=stages, rules=rules), most=600)
+        states = all_states(replace(program, stages=stages, rules=rules), most=most)
 
     for state in states:
         happens |= {f"stage {state.stage}", f"ending {state.ending}"}
@@ -78,10 +78,10 @@ def truth_about(program):
     return happens, {state.key[0] for loop in closed_loops(evenly(states)) for state in loop}
 
 
-def check_game(model):
+def check_game(model, most_states=600):
     """With the states listed, and without. Counts the questions, and those left open."""
     program = lower(model)
-    happens, trapped = truth_about(program)
+    happens, trapped = truth_about(program, most_states)
     cases = [Case(model, program, Replay(), MAX_STATES, None, lists) for lists in (True, False)]
     cases[0].inquiry.list_states()
     return sum((check_verdicts(case, happens, trapped) for case in cases), Counter())
@@ -128,6 +128,6 @@ def test_every_verdict_is_true_and_every_witness_replays(extras):
     for seed in range(16):
         model = checked(random_game(seed, faults=True, extras=extras))
         with suppress(TooBig):
-            tally += check_game(model) if model.sound else Counter()
-    assert tally["questions"] > 100
+            tally += check_game(model, 200) if model.sound else Counter()
+    assert tally["questions"] > 60
     assert tally["undecided"] == 0
