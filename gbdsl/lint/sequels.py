@@ -53,7 +53,12 @@ class Series:
         ways = core.Choose(pick, tuple(core.Offer((), core.Constant(1)) for _ in range(2)), site)
         afresh = core.If(((core.Unary("not", core.Read(pick)), (core.GoTo(OPENING),)),))
         played = core.Assign(core.Read(self.has_played), core.Constant(1))
-        start: core.Block = (ways, afresh, played, *self._earlier((*first.setup.body, core.GoTo(first.start))))
+        start: core.Block = (
+            ways,
+            afresh,
+            played,
+            *self._earlier((*first.setup.body, core.GoTo(first.start))),
+        )
         opening: core.Block = (*self._handed_on(sequel.setup.body), core.GoTo(sequel.start))
         first_turn = core.Assign(core.Read(sequel.turn), core.Constant(1, "player"))
         self.program = replace(

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from heapq import heappop, heappush
 from typing import NamedTuple
 
@@ -37,10 +37,11 @@ class Bounds(dict[int, Box]):
         self, automaton: Automaton, budget: Budget, start: tuple[int, list[int]] | None = None
     ) -> None:
         self.automaton = automaton
+        self._is_duel = automaton.plan.program.seats == 2
         self._thresholds = thresholds_of(automaton.plan)
         self._growths: Counter[tuple[Place, int]] = Counter()
-        first, held = start or (0, [0] * len(automaton.declared))
-        self._boxes = {(first, 0): [(each, each) for each in held]}
+        self._first, held = start or (0, [0] * len(automaton.declared))
+        self._boxes = {(self._first, 0): [(each, each) for each in held]}
         self._spread(budget)
 
         turns = defaultdict(list)
@@ -78,31 +79,33 @@ class Bounds(dict[int, Box]):
             is_waiting.remove(place)
             budget.spend(len(automaton.out[place[0]]))
             for source, operation, target in automaton.out[place[0]]:
+                if not (boxes := after(operation, self._boxes[place])):
+                    continue
                 goes_back = order[target] <= rank
-                is_far = target in automaton.stages or (source, target) in automaton.calls
-                for onward, box in self._places(target, after(operation, self._boxes[place])):
+                for onward, box in self._places(target, boxes):
                     if self._grow(onward, box, goes_back) and onward not in is_waiting:
                         is_waiting.add(onward)
+                        is_far = target in automaton.stages or (source, target) in automaton.calls
                         heappush(waiting, (lap + (goes_back and is_far), order[target], onward))
 
-    def _places(self, location: int, boxes: list[Box]) -> Iterator[tuple[Place, Box]]:
+    def _places(self, location: int, boxes: list[Box]) -> list[tuple[Place, Box]]:
         """In a duel the turn says who `you` and `foe` are, so each turn has its own box."""
-        automaton = self.automaton
-        if automaton.plan.program.seats != 2 or not has_slot(
-            automaton.live_at(location), automaton.turn
-        ):
-            yield from [((location, 0), join(boxes))] if boxes else []
-            return
-        for seat, turns in ((1, (-LARGEST, 1)), (2, (2, LARGEST))):
-            if parts := [part for box in boxes if (part := meet(box, {automaton.turn: turns}))]:
-                yield (location, seat), join(parts)
+        turn = self.automaton.turn
+        if not self._is_duel or not has_slot(self.automaton.live_at(location), turn):
+            return [((location, 0), join(boxes))]
+        return [
+            ((location, seat), join(parts))
+            for seat, turns in ((1, (-LARGEST, 1)), (2, (2, LARGEST)))
+            if (parts := [part for box in boxes if (part := meet(box, {turn: turns}))])
+        ]
 
     def _grow(self, place: Place, box: Box, widens: bool) -> bool:
-        if place not in self._boxes:
+        is_join = len(self.automaton.into[place[0]]) > 1 or place[0] == self._first
+        if place not in self._boxes or not (is_join or self._is_duel):
+            is_new = box != self._boxes.get(place)
             self._boxes[place] = box
-            return True
+            return is_new
         old = new = self._boxes[place]
-        is_join = len(self.automaton.into[place[0]]) > 1
         live = self.automaton.live_at(place[0]) if is_join else -1
         for slot in differing(old, box):
             was, now = old[slot], box[slot]

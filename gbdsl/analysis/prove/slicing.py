@@ -18,6 +18,7 @@ from gbdsl.analysis.ir.blocks import Block, Chance, Choose, Enter, Event, Roll, 
 from gbdsl.analysis.ir.plan import Plan
 from gbdsl.analysis.ir.prune import Kept
 from gbdsl.analysis.ir.slot_sets import NO_SLOTS, SlotSet, has_slot, slot_set, slots_in
+from gbdsl.analysis.ir.slots import USUAL_WIDTH
 from gbdsl.analysis.ir.values import FALSE, TRUE, Value
 from gbdsl.analysis.prove.automaton import read_by
 from gbdsl.analysis.prove.bounds import Bounds
@@ -44,7 +45,7 @@ def listed_slice(bounds: Bounds, max_states: int, *, every_flag: bool = False) -
     graph = explore_plan(slicer.plan(), max_states, None)
     if not graph.complete:
         return None
-    lost = set(np.unique(graph.blocks[~_attractor(graph, slicer.adversary)]).tolist())
+    lost = set(graph.blocks[~_attractor(graph, slicer.adversary)].tolist())
     # Play may pass the head of a loop with no node there, but it then comes from the last one.
     blocks, waiting = graph.plan.flat.blocks, list(lost)
     for number in waiting:
@@ -200,12 +201,7 @@ class _Slicer:
         event, before = kept.event, unknown
         unknown = self._after_event(number, event, unknown)
         if isinstance(event, Choose):
-            # Options in doubt are all on offer or all withheld: nothing between is better or worse.
-            are_offered = self._pick() if any(t.reads & before for t in event.conditions) else TRUE
-            tests = tuple(
-                values.both(are_offered, _may_hold(test, before)) if test.reads & before else test
-                for test in event.conditions
-            )
+            tests = self._conditions(event.conditions, before)
             event = event._replace(conditions=tests, empty=self.starts[event.empty.number])
         elif isinstance(event, Chance) and (event.hits.reads | event.out_of.reads) & before:
             event = self._adversary_picks(event.slot)
@@ -221,6 +217,23 @@ class _Slicer:
                 self._store(store, bool(store.value.reads & unknown), number >= self.first_stage)
             unknown = self._after_store(store, unknown)
         self._branch(kept, unknown)
+
+    def _conditions(self, tests: tuple[Value, ...], unknown: SlotSet) -> tuple[Value, ...]:
+        """Of the options in doubt, the adversary offers one or none. More would only help."""
+        in_doubt = [at for at, test in enumerate(tests) if test.reads & unknown]
+        if not in_doubt:
+            return tests
+        offered, decided = values.in_slot(self._new_slot(), -1, len(tests)), Block()
+        conditions = list(tests)
+        for at in in_doubt:
+            self.blocks[-1].stores.append(Store(offered, values.constant(at)))
+            self._leave_if(self._pick(), decided)
+            is_offered = values.binary("==", offered, values.constant(at))
+            conditions[at] = values.both(is_offered, _may_hold(tests[at], unknown))
+        self.blocks[-1].stores.append(Store(offered, values.constant(-1)))
+        self._leave(FALSE, (), [decided])
+        self._add(decided)
+        return tuple(conditions)
 
     def _store(self, store: Store, is_unknown: bool, is_in_play: bool) -> None:
         target, value = store
@@ -274,7 +287,7 @@ class _Slicer:
         return Choose(self.adversary, slot, (TRUE, TRUE), self.starts[0], (), "", {})
 
     def _new_slot(self) -> int:
-        self.widths.append(2)
+        self.widths.append(USUAL_WIDTH)
         return len(self.widths) - 1
 
     def _add(self, block: Block) -> None:

@@ -8,14 +8,13 @@ step of such a slot is as good as a way out.
 
 from collections import Counter, defaultdict
 
-import networkx as nx
-
 from gbdsl.analysis.ir.slot_sets import has_slot
 from gbdsl.analysis.prove.automaton import Edge
 from gbdsl.analysis.prove.bounds import Bounds, Directions
 from gbdsl.analysis.prove.boxes import Cube, include
 from gbdsl.analysis.prove.escapes import EVERYTHING, Effort, Escapes, Suspects
 from gbdsl.analysis.prove.transfer import Budget, OverBudget
+from gbdsl.analysis.search.order import components
 
 # A loop gets the next of these only if those before it clear none of its heads.
 EFFORTS = (
@@ -51,9 +50,8 @@ class Termination:
         return left
 
     def cycles(self, heads: set[int]) -> list[set[int]]:
-        graph = nx.DiGraph([(a, b) for a in sorted(heads) for b in self._segments[a][1] & heads])
-        parts = nx.strongly_connected_components(graph)
-        return [each for each in parts if len(each) > 1 or graph.has_edge(min(each), min(each))]
+        onward = {head: sorted(self._segments[head][1] & heads) for head in sorted(heads)}
+        return [part for part in components(onward) if not part.isdisjoint(onward[min(part)])]
 
     def _segment(self, head: int) -> tuple[list[Edge], set[int]]:
         """The edges up to the next heads, and those heads."""

@@ -1,7 +1,7 @@
 """The order in which to go through a program, so that little is done twice."""
 
 from collections import deque
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping
 
 
 def reverse_postorder(
@@ -20,14 +20,33 @@ def reverse_postorder(
         """A way far back would lead the numbering astray."""
         return (to for to in targets_of(node) if to not in stages or depths[to] >= depths[node] - 1)
 
-    finished, seen = [], {0}
-    path = [(0, onward(0))]
+    return _postorder(0, onward, set())[::-1]
+
+
+def components(targets: Mapping[int, Collection[int]]) -> list[set[int]]:
+    """The strongly connected ones, by Kosaraju's method. networkx is too slow to import."""
+    sources: dict[int, list[int]] = {node: [] for node in targets}
+    for node, onward in targets.items():
+        for target in onward:
+            sources[target].append(node)
+    seen: set[int] = set()
+    finished = [each for node in targets for each in _postorder(node, targets.__getitem__, seen)]
+    seen.clear()
+    parts = (_postorder(node, sources.__getitem__, seen) for node in reversed(finished))
+    return [set(part) for part in parts if part]
+
+
+def _postorder(start: int, targets_of: Callable[[int], Iterable[int]], seen: set[int]) -> list[int]:
+    """Of all that `start` leads to and that is not yet `seen`."""
+    finished = []
+    path = [] if start in seen else [(start, iter(targets_of(start)))]
+    seen.add(start)
     while path:
         for target in path[-1][1]:
             if target not in seen:
                 seen.add(target)
-                path.append((target, onward(target)))
+                path.append((target, iter(targets_of(target))))
                 break
         else:
             finished.append(path.pop()[0])
-    return finished[::-1]
+    return finished
