@@ -14,7 +14,7 @@ from gbdsl.cli import odds, simulate
 def printed(command, *arguments):
     result = CliRunner().invoke(command, arguments, catch_exceptions=False)
     assert result.exit_code == 0
-    return result.output
+    return result.stdout
 
 
 def test_odds_for_people():

@@ -327,8 +327,9 @@ def test_the_refusal_names_the_rolled_stats_and_fits_the_policy():
     assert "(`skill` and `hp`)" in hint and "--policy skilled" in hint
 
 
-def test_a_roll_that_cannot_be_worked_out_is_refused():
-    assert "900d1000000" in refusal("stage a:\n  if 900d1000000 > 5000: win w\n  lose l").message
+def test_a_roll_that_cannot_be_worked_out_is_refused(monkeypatch):
+    monkeypatch.setattr("gbdsl.dice.distribution.MOST_WORK", 1000)
+    assert "900d1000" in refusal("stage a:\n  if 900d1000 > 5000: win w\n  lose l").message
 
 
 def test_a_partial_graph_still_has_its_traps_and_the_way_to_each_node():

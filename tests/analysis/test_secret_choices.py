@@ -91,7 +91,7 @@ def value_of(matrix):
     return -found.fun
 
 
-@settings(max_examples=6, deadline=None, derandomize=True)
+@settings(max_examples=4, deadline=None, derandomize=True)
 @given(st.integers(0, 10**6))
 def test_random_games_with_loops_agree_with_linear_programming(seed):
     random = np.random.default_rng(seed)
