@@ -43,8 +43,15 @@ class Reader:
     def open(self, game=None, address="", file="game.html", skill=None):
         if game:
             self.publish(game, file, skill)
+        if address:
+            self.leave()
         self.go_to((self.folder / file).as_uri() + address)
         self.run(WATCH)
+
+    def leave(self):
+        """For an empty file. The browser would start another process for `about:blank`."""
+        (self.folder / "empty.html").write_text("<!doctype html>")
+        self.go_to((self.folder / "empty.html").as_uri())
 
     def text(self, css="body"):
         assert self.run("() => document.body.dataset.error ?? null") is None
@@ -85,10 +92,20 @@ class Reader:
 
 
 class ChromiumReader(Reader):
-    def __init__(self, context, folder, trouble):
-        super().__init__(folder)
-        self.context, self.trouble = context, trouble
+    def __init__(self, context):
+        super().__init__(None)
+        self.context, self.trouble = context, []
         self.new_tab()
+
+    def start_afresh(self, folder):
+        """With one tab and nothing kept, which is far quicker than a new window."""
+        self.folder = folder
+        self.page, *others = self.context.pages
+        for other in others:
+            other.close()
+        self.leave()
+        self.run("() => (localStorage.clear(), sessionStorage.clear())")
+        self.trouble.clear()
 
     def new_tab(self):
         self.page = page = self.context.new_page()
@@ -105,8 +122,6 @@ class ChromiumReader(Reader):
         self.page = tab
 
     def go_to(self, address):
-        if "#" in address:
-            self.page.goto("about:blank")
         self.page.goto(address)
 
     def run(self, function, argument=None):
@@ -145,8 +160,6 @@ class FirefoxReader(Reader):
         self.driver.switch_to_window(tab)
 
     def go_to(self, address):
-        if "#" in address:
-            self.driver.navigate("about:blank")
         self.driver.navigate(address)
 
     def run(self, function, argument=None):

@@ -7,6 +7,7 @@ from helpers import program_of
 
 from gbdsl.check import load_playable
 from gbdsl.emit.python import game_class
+from gbdsl.program import lower
 
 MARKET = """
 game "Market Day"
@@ -173,6 +174,13 @@ def sequel_model(folder):
 @cache
 def compiled(text):
     return game_class(program_of(text))
+
+
+@cache
+def bundled(name):
+    """A bundled game's program, and its class."""
+    program = lower(load_playable(name))
+    return program, game_class(program)
 
 
 def labels(game):

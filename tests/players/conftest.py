@@ -8,13 +8,18 @@ def firefox_driver(tmp_path_factory):
         yield driver
 
 
-@pytest.fixture
-def chromium_reader(browser, tmp_path):
+@pytest.fixture(scope="module")
+def chromium_window(browser):
     context = browser.new_context(viewport=PHONE, reduced_motion="reduce", has_touch=True)
-    trouble = []
-    yield ChromiumReader(context, tmp_path, trouble)
+    yield ChromiumReader(context)
     context.close()
-    assert trouble == []
+
+
+@pytest.fixture
+def chromium_reader(chromium_window, tmp_path):
+    chromium_window.start_afresh(tmp_path)
+    yield chromium_window
+    assert chromium_window.trouble == []
 
 
 @pytest.fixture(params=["chromium", "firefox"])

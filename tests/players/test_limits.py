@@ -27,7 +27,8 @@ def deep_blocks():
 
 
 def deep_calls():
-    blocks = ["repeat one:"] * 17
+    # Each rule lies deep enough to be split in two, which doubles the calls.
+    blocks = ["if one == 1:"] * flow.DEEPEST_BLOCK
     rules = "".join(f"rule r{n}:\n" + nested(blocks, [f"do r{n + 1}"]) for n in range(198))
     last = 'rule r198:\n choose:\n  "Go": n = 5\n'
     return f'{rules}{last}stage a:\n do r0\n end done "{{n}}"\n'

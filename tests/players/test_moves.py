@@ -5,7 +5,6 @@ from backends import in_javascript, in_python
 from helpers import program_of
 from sample_games import compiled, labels, refused
 
-from gbdsl.emit import progressions
 from gbdsl.emit.python import game_class, python_module
 from gbdsl.emit.web import game_script
 from gbdsl.runtime.choices import short_label
@@ -112,6 +111,10 @@ def test_a_number_with_no_bound_makes_no_long_code(head):
     assert all(long < short + 5000 for long, short in zip(sizes("coins"), sizes(2), strict=True))
 
 
+def one_by_one(offers):
+    return [(start, 1, offer) for start, offer in enumerate(offers)]
+
+
 @pytest.mark.parametrize(
     "option",
     [
@@ -123,7 +126,7 @@ def test_a_number_with_no_bound_makes_no_long_code(head):
 def test_a_loop_offers_what_the_single_offers_do(monkeypatch, option):
     program, runs = program_of(auction(option)), [{"wander": 12}]
     looped, in_page = game_class(program), in_javascript([(program, runs)])
-    monkeypatch.setattr(progressions, "SHORTEST_LOOP", 2000)
+    monkeypatch.setattr("gbdsl.emit.offers.progressions", one_by_one)
     single = game_class(program)
 
     assert [[in_python(looped, runs[0])]] == [[in_python(single, runs[0])]] == in_page

@@ -9,18 +9,14 @@ from pathlib import Path
 
 import pytest
 from backends import in_javascript, in_python
-
-from gbdsl.check import load_playable
-from gbdsl.emit.python import game_class
-from gbdsl.program import lower
+from sample_games import bundled
 
 FOLDER = Path(__file__).with_name("release_1")
 
 
 @pytest.mark.parametrize("file", sorted(FOLDER.glob("*.jsonl")), ids=lambda file: file.stem)
 def test_a_bundled_game_goes_on_unchanged(file):
-    program = lower(load_playable(file.stem))
-    compiled = game_class(program)
+    program, compiled = bundled(file.stem)
     kept = [json.loads(line) for line in file.read_text(encoding="utf-8").splitlines()]
     runs = [{"save": json.dumps(each["save"]), "wander": 60} for each in kept]
     records = [in_python(compiled, run) for run in runs]
