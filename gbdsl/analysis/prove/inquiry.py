@@ -31,6 +31,8 @@ from gbdsl.runtime.values import Settings
 
 # States look few if their keys are no longer than this: four numbers, or some twenty flags.
 FEW_BITS = 44
+# In blocks.
+SHORT_GAME = 300
 # A broad search costs about as much as refining this many questions.
 QUESTIONS_A_SEARCH = 6
 MOST_STATES_READ = 2_000
@@ -70,6 +72,9 @@ class Inquiry:
         states = {self.plan.kept[entry.number].live for entry in flat.stages.values()}
         if all(sum(flat.widths[slot] for slot in slots_in(each)) <= FEW_BITS for each in states):
             self.list_states()
+        elif lists and len(self.plan.kept) <= SHORT_GAME:
+            # A short game may have far fewer states than it seems to, and a look costs little.
+            self._take(explore_plan(self.plan, max_states // 20 + 1, self.progress))
 
     @property
     def is_complete(self) -> bool:
@@ -129,10 +134,11 @@ class Inquiry:
 
     def list_states(self) -> None:
         """As far as the budget goes, and only once."""
-        if not self._may_list:
-            return
-        self._may_list = False
-        graph = explore_plan(self.plan, self.max_states, self.progress)
+        if self._may_list and not self.is_complete:
+            self._may_list = False
+            self._take(explore_plan(self.plan, self.max_states, self.progress))
+
+    def _take(self, graph: StateGraph) -> None:
         self._graph = graph if graph.complete else None
         if graph.complete:
             # Its playthroughs are the shortest.

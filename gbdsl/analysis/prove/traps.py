@@ -18,7 +18,7 @@ from gbdsl.analysis.execute.playthrough import (
 from gbdsl.analysis.execute.state_graph import StateGraph, explore_plan
 from gbdsl.analysis.ir.blocks import Enter
 from gbdsl.analysis.prove.bounds import Bounds
-from gbdsl.analysis.prove.boxes import FAR, Cube
+from gbdsl.analysis.prove.boxes import FAR, Cube, without
 from gbdsl.analysis.prove.refinement import Refinement
 from gbdsl.analysis.prove.slicing import Slice
 from gbdsl.analysis.prove.termination import Termination
@@ -122,6 +122,8 @@ class TrapFinder:
             return self._is_told(head)
 
         self._probes = 0
+        # Neither the bounds nor the search know a slot that no one is going to read.
+        suspects = [without(cube, ~self.automaton.live_at(head)) for cube in suspects]
         # No search can count so far, but where the count can go on, it is a trap all the way.
         near = [
             {slot: (low, high) for slot, (low, high) in cube.items() if high > -FAR and low < FAR}
