@@ -21,7 +21,7 @@ from gbdsl.analysis.execute.skill import (
 )
 from gbdsl.analysis.execute.wasm.game_code import game_code
 from gbdsl.analysis.ir.plan import Plan
-from gbdsl.analysis.learn import tables, training
+from gbdsl.analysis.learn import schedules, tables, training
 from gbdsl.analysis.learn.inputs import inputs_at
 
 
@@ -35,7 +35,7 @@ def cache_file(plan: Plan, teams: dict[int, int], work: int) -> Path:
     finals = [type(block.event).__name__ for block in plan.flat.blocks[plan.first_final :]]
     game = game_code(plan), plan.kinds, choices, finals, teams, work
     digest = hashlib.sha256(repr((game, training.kernels().digest, np.__version__)).encode())
-    for module in (policy_layout, tables, training):
+    for module in (policy_layout, schedules, tables, training):
         digest.update(Path(module.__file__ or "").read_bytes())
     return cache_path("skill", digest.hexdigest())
 

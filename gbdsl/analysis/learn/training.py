@@ -2,7 +2,6 @@
 
 import math
 from functools import cache
-from typing import NamedTuple
 
 import numpy as np
 
@@ -28,6 +27,7 @@ from gbdsl.analysis.ir.plan import Plan
 from gbdsl.analysis.ir.slot_sets import slots_in
 from gbdsl.analysis.learn.inputs import inputs_at
 from gbdsl.analysis.learn.kernels import archive, trainer
+from gbdsl.analysis.learn.schedules import ONE_SIDE, SEVERAL_SIDES, Round, Schedule
 from gbdsl.analysis.learn.tables import (
     Seen,
     Values,
@@ -49,43 +49,12 @@ MOST_KEPT_STATES = 1 << 16
 # Of one choice, for shaping its tables.
 MOST_SAMPLES = 3000
 
-# The variance of a weight before anything is known: of a bias, and in a table of no, one or more
-# axes. Large tables get less, since each of their rows is seen seldom.
-BIAS_VARIANCE = 0.6
-TABLE_VARIANCES = (2.0, 0.2, 0.1)
+# A larger table starts with less variance, since each of its rows is seen seldom.
 USUAL_ROWS = 500
-# Steps shrink to nothing over this last share of the work, which averages the noise out.
-SETTLING = 0.7
 # A secret choice's temperature follows how far one round of it moves the score.
 TEMPERATURE_A_STAKE = 0.15
 COLDEST = 20
 HOTTEST = 160
-
-
-class Round(NamedTuple):
-    # Of all the work.
-    share: float
-    # The chance of a random pick, in the boldest games; and what is added to scores, at most.
-    random_share: float
-    noise: float
-    # How many games start from the archive.
-    restart_share: float
-    # The lambda of the returns.
-    trace_decay: float
-    # Scales the variances. Early on a score must follow a policy that is changing fast.
-    plasticity: float
-    # What was learned under a worse policy grows stale: this is how fast variances grow back.
-    drift: float
-    adds_tuples: bool = False
-
-
-ROUNDS = (
-    Round(0.02, 1.0, 1.0, 0.9, 0.8, plasticity=1.0, drift=2.0),
-    Round(0.06, 0.6, 0.5, 0.8, 0.7, plasticity=1.0, drift=2.0, adds_tuples=True),
-    Round(0.17, 0.4, 0.4, 0.6, 0.6, plasticity=1.0, drift=1.3),
-    Round(0.20, 0.3, 0.3, 0.4, 0.5, plasticity=0.5, drift=0.4, adds_tuples=True),
-    Round(0.55, 0.2, 0.2, 0.25, 0.4, plasticity=0.2, drift=0.1),
-)
 
 
 def usual_work(plan: Plan) -> int:
@@ -106,6 +75,7 @@ class Training:
     def __init__(self, plan: Plan, teams: dict[int, int]) -> None:
         self.plan = plan
         self.teams = teams
+        self.schedule = ONE_SIDE if len(set(teams.values())) == 1 else SEVERAL_SIDES
         self.inputs = inputs_at(plan)
         self.skill = [self._first_policy(block, seat) for block in self.inputs for seat in teams]
         self.luck = np.random.Generator(np.random.PCG64(0))
@@ -114,10 +84,10 @@ class Training:
 
     def run(self, work: int, progress: Progress | None) -> None:
         machine = self._new_machine()
-        done = 0.0
-        for number, each in enumerate(ROUNDS):
+        rounds, done = self.schedule.rounds, 0.0
+        for number, each in enumerate(rounds):
             if number > 0:
-                self._add_tables(machine, each, (1 - done) / ROUNDS[number - 1].share)
+                self._add_tables(machine, each, (1 - done) / rounds[number - 1].share)
                 self._set_temperatures(machine)
             priors = self._load(machine, each, is_early=number < 2)
 
@@ -127,7 +97,7 @@ class Training:
                     progress(f"learning to play, {done:.0%}")
                 variances = machine.view("variances")
                 variances += np.float32(each.drift * each.share / bursts) * (priors - variances)
-                machine["pace"] = min((1 - done) / SETTLING, 1.0) ** 2
+                machine["pace"] = min((1 - done) / self.schedule.settling, 1.0) ** 2
                 done += each.share / bursts
                 machine.call("train_until", int(done * work))
             self._take_weights(machine)
@@ -178,7 +148,11 @@ class Training:
     def _load(self, machine: Machine, each: Round, is_early: bool) -> Weights:
         """Gives the most variance that each weight may have in this round."""
         load_skill(machine, self.plan.flat, self.skill)
-        priors = [prior for policy in self.skill for prior in _priors(policy, each.plasticity)]
+        priors = [
+            prior
+            for policy in self.skill
+            for prior in _priors(policy, self.schedule, each.plasticity)
+        ]
         variances = [
             np.minimum(self.variances.get(id(weights), prior), prior)
             for weights, prior in zip(all_weights(self.skill), priors, strict=True)
@@ -241,10 +215,10 @@ class Training:
         return {slot: kept[:, place] for place, slot in live if slot in self.inputs[block]}
 
 
-def _priors(policy: ChoicePolicy, plasticity: float) -> list[Weights]:
-    priors = [np.full(len(policy.biases), BIAS_VARIANCE, np.float32)]
+def _priors(policy: ChoicePolicy, schedule: Schedule, plasticity: float) -> list[Weights]:
+    priors = [np.full(len(policy.biases), schedule.bias_variance, np.float32)]
     for table in policy.tables:
-        variance = TABLE_VARIANCES[min(len(table.axes), 2)] * plasticity
+        variance = schedule.table_variances[min(len(table.axes), 2)] * plasticity
         variance *= math.sqrt(min(USUAL_ROWS / len(table.weights), 1.0))
         # Options often differ by little, so noise in their own columns does the most harm.
         prior = np.full(table.weights.shape, variance * plasticity, np.float32)

@@ -247,7 +247,7 @@ def choose(block: int, count: int, marks: int) -> int:
     policy = policy_of(block)
     score_options(policy, count)
     inputs = policies[policy + END_INPUT] - policies[policy + FIRST_INPUT]
-    work += 40 + 4 * idle_steps + 14 * inputs + 4 * count + row_count * (8 + min(count, 64) // 2)
+    work += 40 + 4 * idle_steps + 26 * inputs + 4 * count + row_count * (4 + min(count, 64) // 2)
     idle_steps = 0
 
     # The first pick after a restart is often a random one: that is what it was made for.
