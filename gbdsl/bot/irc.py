@@ -173,12 +173,16 @@ class Irc:
             raise self._refused("it did not accept the login", LOGIN_HINT)
         elif kind == "erroneusnickname":
             raise self._refused("it does not allow that nick", "Pick another with `--nick`.")
-        elif kind in JOIN_REFUSALS:
+        elif kind in JOIN_REFUSALS and self._is_to_be_joined(event.arguments[0]):
             raise self._refused(one_line(" ".join(event.arguments)), "Check `--channel`.")
         elif kind in ("pubmsg", "privmsg"):
             self._hear(event, channel if kind == "pubmsg" else "")
         elif kind in ("join", "namreply", "part", "kick", "quit", "nick"):
             self._follow_members(kind, event, channel)
+
+    def _is_to_be_joined(self, channel: str) -> bool:
+        """An old match may still send to a channel that the bot no longer serves."""
+        return lower(channel) in map(lower, self._server.channels)
 
     def _follow_members(self, kind: str, event: Event, channel: str) -> None:
         nick = lower(NickMask(event.source or "").nick)

@@ -12,6 +12,8 @@ COMPUTER_MOVES_AT_ONCE = 20
 # After this many with no person's move between them, the match is called off.
 MOST_COMPUTER_MOVES = 1_000
 CHALLENGE_SECONDS = 600
+# How often a match is looked at while it has no timer, or waits for its game to be put back.
+LOOK_AGAIN_SECONDS = 60
 # For a match with one person in it, who keeps no one waiting.
 SOLO_SECONDS = 7 * 24 * 3600
 

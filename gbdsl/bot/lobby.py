@@ -5,6 +5,7 @@ from gbdsl.bot.games import Offered
 from gbdsl.bot.limits import CHALLENGE_SECONDS
 from gbdsl.bot.match import Match, Seat
 from gbdsl.bot.messages import Button, Message, Player, Refusal, Reply
+from gbdsl.bot.results import call_off
 from gbdsl.bot.turns import Turns
 from gbdsl.diagnostics.phrases import counted, listed
 from gbdsl.runtime.opening import Opening, open_play
@@ -27,7 +28,7 @@ class Lobby:
         for word in words:
             name, equals, value = word.partition("=")
             if equals:
-                settings[name] = value
+                settings[fold(name)] = value
             elif not offered and (game := self.games.find(word)):
                 offered = game
             else:
@@ -92,7 +93,7 @@ class Lobby:
             raise Refusal("Write each setting as NAME=VALUE. !rules lists them.")
         for word in words:
             name, _, value = word.partition("=")
-            match.settings[name] = value
+            match.settings[fold(name)] = value
 
         # No one is held to settings that they have not seen.
         for seat in match.seats[1:]:
@@ -111,9 +112,9 @@ class Lobby:
         return [telling.to_match(match, [f"{match.people[0].name}'s challenge has lapsed."])]
 
     def standing(self, match: Match) -> Reply:
-        offered = self.games.named(match.game)
+        offered = self.games.find(match.game)
         settings = ", ".join(f"{name}={value}" for name, value in match.settings.items())
-        game = offered.title + (f" ({settings})" if settings else "")
+        game = (offered.title if offered else match.game) + (f" ({settings})" if settings else "")
         host, *others = match.seats
         named = [
             s.player.name if s.player else s.invited_name or "the computer"
@@ -137,10 +138,19 @@ class Lobby:
         return telling.to_match(match, [" ".join(lines)], buttons)
 
     def _changed(self, match: Match) -> list[Reply]:
+        # The game may have been edited, or taken away, since the challenge was made.
+        offered = self.games.find(match.game)
+        if offered is None:
+            return call_off(self.store, match, f"I am not running {match.game} any more.")
+        try:
+            self._fit_seats(match, offered)
+        except Refusal as misfit:
+            return call_off(self.store, match, f"The game's file has changed. {misfit}")
+
         match.deadline = self.turns.clock() + CHALLENGE_SECONDS
         self.store.keep(match)
         if all(seat.is_taken for seat in match.seats):
-            return self.turns.start(match, self.games.named(match.game))
+            return self.turns.start(match, offered)
         return [self.standing(match)]
 
     def _fit_seats(self, match: Match, offered: Offered) -> None:

@@ -1,8 +1,11 @@
 """A match, from its challenge to its last move."""
 
+import re
 from dataclasses import dataclass, field
 
-from gbdsl.bot.messages import Player
+from gbdsl.bot.messages import Player, one_line
+from gbdsl.runtime.opening import LONGEST_NAME
+from gbdsl.runtime.values import fold
 
 
 @dataclass
@@ -23,6 +26,10 @@ class Seat:
     @property
     def is_open(self) -> bool:
         return not self.is_taken and not self.invited
+
+    @property
+    def has_forfeited(self) -> bool:
+        return bool(self.player and self.computer)
 
     @property
     def person(self) -> Player | None:
@@ -70,3 +77,14 @@ class Match:
             if seat.person and seat.person.id == player.id:
                 return f"p{number}"
         return None
+
+    def seat_names(self) -> list[str]:
+        """All different, and none that could be taken for a seat."""
+        names: list[str] = []
+        for number, seat in enumerate(self.seats, 1):
+            name = one_line(seat.player.name) if seat.player else "Computer"
+            name = name[: LONGEST_NAME - 8].lstrip("@ ").strip() or "Player"
+            while re.fullmatch(r"p\d", fold(name)) or fold(name) in map(fold, names):
+                name += f" ({number})"
+            names.append(name)
+        return names

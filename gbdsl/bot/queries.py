@@ -6,6 +6,7 @@ from dataclasses import replace
 from gbdsl.bot import telling
 from gbdsl.bot.lobby import Lobby
 from gbdsl.bot.messages import Message, Refusal, Reply
+from gbdsl.bot.moves import check_turn
 from gbdsl.bot.turns import Turns
 from gbdsl.runtime.commands import roll_typed
 from gbdsl.runtime.generator import SplitMix64
@@ -42,7 +43,7 @@ class Queries:
 
     def status(self, message: Message, words: list[str]) -> list[Reply]:
         match = self.store.match_of(message.sender.id)
-        if words and words[0].isdecimal():
+        if words and words[0].isdecimal() and not (match and words[0] == str(match.number)):
             match = self.store.numbered(int(words[0][:15]))
             if match is None or match.channel != message.channel or not match.channel:
                 raise Refusal("There is no match of that number here.")
@@ -70,8 +71,8 @@ class Queries:
         if match is None or match.save is None:
             raise Refusal("You are not playing just now.")
         game, seat = self.turns.open(match), match.seat_of(message.sender) or ""
-        if game.secret and seat not in game.waiting:
-            raise Refusal("You have picked already.")
+        if game.secret:
+            check_turn(game, seat)
 
         seat = seat if game.secret else game.player or seat
         reply = telling.to_match(match, *telling.prompt(game, seat, in_full=True))

@@ -12,6 +12,7 @@ from gbdsl.bot.lobby import Lobby
 from gbdsl.bot.match import Match
 from gbdsl.bot.messages import Message, Network, Player, Post, Refusal, Reply, one_line
 from gbdsl.bot.queries import Queries, answer
+from gbdsl.bot.results import call_off
 from gbdsl.bot.store import Store
 from gbdsl.bot.turns import Paused, Turns
 from gbdsl.runtime.values import fold
@@ -173,7 +174,7 @@ class Referee:
         try:
             game = self._turns.open(match)
         except Paused:
-            return self._turns.call_off(match, f"{message.sender.name} stops waiting.")
+            return call_off(self.store, match, f"{message.sender.name} stops waiting.")
         seat = match.seat_of(message.sender) or ""
         return self._turns.forfeit(match, game, [seat], f"{game.names[seat]} forfeits.")
 
@@ -183,13 +184,17 @@ class Referee:
         match = self.store.numbered(int(words[0][:15])) if words and words[0].isdecimal() else None
         if match is None:
             raise Refusal("Give the number of a match that is running, as in !end 3.")
-        return self._turns.call_off(match, "The operator has stopped this.")
+        return call_off(self.store, match, "The operator has stopped this.")
 
     def _refuse(self, message: Message, reason: str) -> list[Post]:
         with self.store.transaction():
             if message.id and not self.store.is_new(message.id, self._clock()):
                 return []
-            return self._queue([answer(message, [reason])], message.sender.id)
+            # On a slow network, copies of one refusal would hold up everyone's moves.
+            reply, sender = answer(message, [reason]), message.sender.id
+            if self.store.is_waiting(reply, self._network.texts(reply)[0], sender):
+                return []
+            return self._queue([reply], sender)
 
     def _queue(self, replies: list[Reply], cause: str) -> list[Post]:
         return [

@@ -198,6 +198,11 @@ class Store:
     def waiting_for(self, cause: str) -> int:
         return int(self._one("SELECT count(*) FROM outbox WHERE cause = ?", cause))
 
+    def is_waiting(self, reply: Reply, text: str, cause: str) -> bool:
+        """Whether a post of this text, with no buttons, is yet to be sent to the reply's place."""
+        post = json.dumps((reply.channel, reply.to, text, (), reply.turn))
+        return bool(self._one("SELECT 1 FROM outbox WHERE cause = ? AND post = ?", cause, post))
+
     def unsent(self, after: int = 0, most: int = -1) -> list[Post]:
         query = "SELECT number, post FROM outbox WHERE number > ? ORDER BY number LIMIT ?"
         posts = []

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Sequence
 from gbdsl.bot.limits import LONGEST_TURN
 from gbdsl.bot.match import Match
 from gbdsl.bot.messages import Button, Reply
-from gbdsl.diagnostics.phrases import listed
-from gbdsl.runtime.choices import Choice
+from gbdsl.runtime.choices import Choice, short_command, short_label
 from gbdsl.runtime.game import Game
 from gbdsl.runtime.lines import SHORT_KINDS, Line
 from gbdsl.runtime.sheet import SheetLine
@@ -99,20 +98,11 @@ def prompt(game: Game, seat: str, in_full: bool = False) -> tuple[list[str], lis
 
 
 def _offer(group: list[Choice], position: int, in_full: bool) -> str:
-    first, last = group[0], group[-1]
-    if len(group) > 1 and first.command:
-        return f"{first.command}..{last.number}" + (f" ({first.label}…)" if in_full else "")
-    if len(group) > 1:
-        return f"!{position} {first.label} to !{position + len(group) - 1} {last.label}"
-    if first.command and not in_full:
-        return first.command
-    return f"!{position} {first.label}" + (f" ({first.command})" if first.command else "")
-
-
-def result(names: Sequence[str]) -> str:
-    if not names:
-        return "No one wins."
-    return f"{listed(names)} {'wins' if len(names) == 1 else 'win'}."
+    command = short_command(group)
+    if command and not in_full:
+        return command
+    numbers = f"!{position}" + (f"..{position + len(group) - 1}" if len(group) > 1 else "")
+    return f"{numbers} {short_label(group)}" + (f" ({command})" if command else "")
 
 
 def duration(seconds: float) -> str:

@@ -1,34 +1,29 @@
-"""A match in play: its moves, the computer's, the timer, forfeits and the result."""
+"""A match in play: its moves, the computer's, the timer and forfeits."""
 
-import re
 import secrets
 import time
 from collections.abc import Callable
 from dataclasses import replace
 
-from gbdsl.bot import telling
+from gbdsl.bot import results, telling
 from gbdsl.bot.games import Games, Offered
 from gbdsl.bot.limits import (
     COMPUTER_MOVES_AT_ONCE,
     LONGEST_RUN,
+    LOOK_AGAIN_SECONDS,
     MOST_COMPUTER_MOVES,
     SOLO_SECONDS,
     Limits,
 )
 from gbdsl.bot.match import Match
-from gbdsl.bot.messages import Button, Message, Network, Refusal, Reply, one_line
+from gbdsl.bot.messages import Button, Message, Network, Refusal, Reply
+from gbdsl.bot.moves import check_turn, make_move
 from gbdsl.bot.opponents import Opponents, StillLearning
 from gbdsl.bot.store import Store
 from gbdsl.diagnostics.phrases import listed
 from gbdsl.runtime.computer import Computer
 from gbdsl.runtime.game import Game
-from gbdsl.runtime.opening import LONGEST_NAME
 from gbdsl.runtime.rules import PlayError
-from gbdsl.runtime.values import fold
-
-NEVER = 1e18
-NUMBER = re.compile(r"!\s*(-?\d{1,15})")
-ANSWER = re.compile(r"!\s*answer\b(.*)", re.IGNORECASE)
 
 
 class Paused(Refusal):
@@ -55,9 +50,9 @@ class Turns:
         # A short seed could be worked out from the rolls.
         seed, options = secrets.randbits(64), offered.settings | match.settings
         try:
-            game = offered.Game(seed, options, names=_seat_names(match), allow_set=False)
+            game = offered.Game(seed, options, names=match.seat_names(), allow_set=False)
         except PlayError as fault:
-            return self._broken(match, [], fault)
+            return results.break_off(self.store, match, [], fault)
         except ValueError as wrong:
             raise Refusal(str(wrong)) from None
         for number, seat in enumerate(match.seats, 1):
@@ -71,7 +66,6 @@ class Turns:
         opening = f"{offered.title}: {' against '.join(map(listed, teams.values()))}."
         if self.limits.turn_seconds and len(match.people) > 1:
             opening += f" You have {telling.duration(self.limits.turn_seconds)} for each move."
-        self._wind_timer(match)
         return self._go_on(match, game, [opening, *telling.story(game.lines)])
 
     def open(self, match: Match) -> Game:
@@ -90,47 +84,25 @@ class Turns:
         if changed := self._after_a_change(match, game):
             return changed
         seat = match.seat_of(message.sender) or ""
-        if seat not in game.waiting:
-            if game.secret:
-                raise Refusal("You have picked already.")
-            raise Refusal(f"It is {game.names[game.player or seat]}'s turn.")
+        check_turn(game, seat)
 
-        was_secret = game.secret
         how = self.network.how_to_pick_in_secret
-        if was_secret and how and not message.is_private and len(match.people) > 1:
+        if game.secret and how and not message.is_private and len(match.people) > 1:
             raise Refusal(f"Everyone can read that, so it does not count. {how}")
         try:
-            self._choose(match, game, seat, message)
+            make_move(match, game, seat, message)
         except PlayError as fault:
-            return self._broken(match, telling.story(game.lines), fault)
+            return results.break_off(self.store, match, telling.story(game.lines), fault)
         except ValueError as wrong:
             raise Refusal(str(wrong)) from None
 
         match.computer_moves = 0
         return self._go_on(match, game, self._after_a_pick(match, game, seat))
 
-    def _choose(self, match: Match, game: Game, seat: str, message: Message) -> None:
-        text, choices = message.text, game.choices_for(seat)
-        answer = ANSWER.fullmatch(text)
-        if answer and not any(choice.command == fold(text) for choice in choices):
-            if not answer[1].strip():
-                raise Refusal("Type your answer after !answer.")
-            game.answer(answer[1], seat)
-        elif number := NUMBER.fullmatch(text):
-            if game.question:
-                game.answer(number[1], seat)
-            elif 1 <= int(number[1]) <= len(choices):
-                game.choose(int(number[1]) - 1, seat)
-            else:
-                raise Refusal(f"Pick a number from 1 to {len(choices)}.")
-        else:
-            game.choose(_with_seats(match, message), seat)
-
     def _after_a_pick(self, match: Match, game: Game, seat: str) -> list[str]:
         if game.play.picks:
             return [f"{game.names[seat]} has picked."]
         match.turn += 1
-        self._wind_timer(match)
         return telling.story(game.lines)
 
     def _after_a_change(self, match: Match, game: Game) -> list[Reply]:
@@ -140,7 +112,6 @@ class Turns:
         if not changed or not any(line.kind == "notice" for line in game.lines):
             return []
         match.turn += 1
-        self._wind_timer(match)
         lines = ["The game's file has changed, so please look again.", *telling.story(game.lines)]
         return self._go_on(match, game, lines)
 
@@ -149,33 +120,30 @@ class Turns:
         try:
             game = self.open(match)
         except Paused:
-            match.computer_to_move = False
-            self._wind_timer(match)
+            # When the game is back, the players are asked again and get a whole turn's time.
+            match.computer_to_move, match.asked = False, -1
+            match.deadline = self.clock() + LOOK_AGAIN_SECONDS
             self.store.keep(match)
             return []
         if changed := self._after_a_change(match, game):
             return changed
-        if match.computer_to_move or match.deadline > self.clock():
-            return self._go_on(match, game, [])
 
         late = [seat for seat in game.waiting if not match.seat(seat).computer]
-        if not late:
+        if match.computer_to_move or match.asked != match.turn:
+            return self._go_on(match, game, [])
+        if not late or not self.limits.turn_seconds:
             self._wind_timer(match)
             return self._go_on(match, game, [])
         names = listed([game.names[seat] for seat in late])
         return self.forfeit(match, game, late, f"Time is up for {names}.")
 
     def forfeit(self, match: Match, game: Game, seats: list[str], why: str) -> list[Reply]:
-        """While two sides still have someone in them, the computer plays the empty seats."""
         for name in seats:
             match.seat(name).computer = "easy"
             game.let_computer_play(name, "easy")
-        playing = [name for name in game.names if not _has_forfeited(match, name)]
-        sides = {game.teams[name] for name in playing}
-        if len(sides) < 2 or not match.people:
-            return self._finish(match, game, [why], playing if len(sides) == 1 else [])
+        if (winners := results.winners_by_forfeit(match, game)) is not None:
+            return results.finish(self.store, match, game, [why], winners, self.clock())
 
-        self._wind_timer(match)
         match.turn += 1
         return self._go_on(match, game, [f"{why} The computer plays on in that place."])
 
@@ -196,24 +164,28 @@ class Turns:
         try:
             lines += self._computers_moves(match, game)
         except PlayError as fault:
-            return self._broken(match, lines + telling.story(game.lines), fault)
+            return results.break_off(self.store, match, lines + telling.story(game.lines), fault)
         if game.over:
-            return self._finish(match, game, lines + telling.bars(game), list(game.winners))
+            lines += telling.bars(game)
+            return results.finish(self.store, match, game, lines, list(game.winners), self.clock())
         if match.computer_moves >= MOST_COMPUTER_MOVES:
-            return self.call_off(match, "The computer's moves have no end.")
+            return results.call_off(self.store, match, "The computer's moves have no end.")
 
         match.save = game.save()
-        replies = []
-        if lines and game.play.picks and match.asked == match.turn:
-            replies.append(telling.to_match(match, lines))
-        elif lines or (match.asked != match.turn and not match.computer_to_move):
-            ask, buttons = ([], []) if match.computer_to_move else self.what_next(match, game)
-            shown = telling.bars(game) if ask else []
-            match.asked = match.turn if ask else match.asked
-            replies.append(telling.to_match(match, [*lines, *shown, *ask], buttons))
-            replies += self._secret_menus(match, game) if ask else []
+        if match.computer_to_move or match.asked == match.turn:
+            replies = [telling.to_match(match, lines)] if lines else []
+        else:
+            replies = self._ask(match, game, lines)
         self.store.keep(match)
         return replies
+
+    def _ask(self, match: Match, game: Game, lines: list[str]) -> list[Reply]:
+        """The players' time runs from here, however long the computer took before."""
+        match.asked = match.turn
+        self._wind_timer(match)
+        ask, buttons = self.what_next(match, game)
+        reply = telling.to_match(match, [*lines, *telling.bars(game), *ask], buttons)
+        return [reply, *self._secret_menus(match, game)]
 
     def _secret_menus(self, match: Match, game: Game) -> list[Reply]:
         """Where there are no buttons to ask with, each player is sent their own options."""
@@ -253,40 +225,10 @@ class Turns:
         adviser = self.opponents.strong(self.games.named(match.game), game.options)
         return Computer(adviser, secrets.randbits(64))
 
-    def _finish(
-        self, match: Match, game: Game, lines: list[str], winners: list[str]
-    ) -> list[Reply]:
-        for name in game.names:
-            if player := match.seat(name).player:
-                outcome = "won" if name in winners else "lost" if winners else "drawn"
-                # To end a solo game with no win is to lose it.
-                if _has_forfeited(match, name) or (len(match.seats) == 1 and not winners):
-                    outcome = "lost"
-                self.store.record(match, player, outcome, self.clock())
-        self.store.remove(match)
-
-        last = telling.result([game.names[name] for name in winners])
-        if len(match.seats) == 1 and not winners:
-            last = "The game is over."
-        return [telling.to_match(match, [*lines, last])]
-
-    def _broken(self, match: Match, lines: list[str], fault: PlayError) -> list[Reply]:
-        self.store.remove(match)
-        why = f"The game has a fault at line {fault.line}: {fault.message}"
-        return [telling.to_match(match, [*lines, f"{why} The match is off, with no result."])]
-
-    def call_off(self, match: Match, why: str) -> list[Reply]:
-        self.store.remove(match)
-        return [telling.to_match(match, [f"{why} The match is off, with no result."])]
-
     def _wind_timer(self, match: Match) -> None:
-        seconds = self.limits.turn_seconds if len(match.people) > 1 else SOLO_SECONDS
-        match.deadline = self.clock() + seconds if self.limits.turn_seconds else NEVER
-
-
-def _has_forfeited(match: Match, name: str) -> bool:
-    seat = match.seat(name)
-    return bool(seat.player and seat.computer)
+        # With no timer there is still a deadline, since the bot may be started again with one.
+        seconds = self.limits.turn_seconds or LOOK_AGAIN_SECONDS
+        match.deadline = self.clock() + (seconds if len(match.people) > 1 else SOLO_SECONDS)
 
 
 def _once(match: Match, notice: str) -> list[str]:
@@ -294,28 +236,3 @@ def _once(match: Match, notice: str) -> list[str]:
         return []
     match.notices.append(notice)
     return [notice]
-
-
-def _seat_names(match: Match) -> list[str]:
-    """All different, and none that could be taken for a seat."""
-    names: list[str] = []
-    for number, seat in enumerate(match.seats, 1):
-        name = one_line(seat.player.name) if seat.player else "Computer"
-        name = name[: LONGEST_NAME - 8].lstrip("@ ").strip() or "Player"
-        while re.fullmatch(r"p\d", fold(name)) or fold(name) in map(fold, names):
-            name += f" ({number})"
-        names.append(name)
-    return names
-
-
-def _with_seats(match: Match, message: Message) -> str:
-    """The move, with a target that is mentioned or called by handle written as a seat."""
-    text = message.text
-    for mention, player in message.mentions.items():
-        text = text.replace(mention, f"@{player.handle}")
-
-    move, at, target = text.partition("@")
-    for number, seat in enumerate(match.seats, 1):
-        if at and seat.player and fold(target.strip()) == fold(seat.player.handle):
-            return f"{move}@p{number}"
-    return text

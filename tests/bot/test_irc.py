@@ -273,6 +273,7 @@ def test_sasl_and_accounts(network, accepted):
         bot.send(":gbdsl!g@h JOIN #ring\r\n@account=ada :Ada!a@home PRIVMSG #ring :!fight Bo")
         bot.send("@account=ada :Phone!x@away PRIVMSG #ring :!fight Cy")
         bot.expect("You are in match 1")
+        bot.send(":irc.test 403 gbdsl #former :No such channel")
         bot.send(":boss!b@h PRIVMSG #ring :!end 1\r\n@account=boss :B!b@h PRIVMSG #ring :!end 1")
         bot.expect("Only my operator")
         bot.expect("The operator has stopped this")

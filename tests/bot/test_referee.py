@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from gbdsl.bot.games import Games
 from gbdsl.bot.limits import Limits
 from gbdsl.bot.messages import Message, Player, packed
+from gbdsl.bot.opponents import Opponents, StillLearning
 from gbdsl.bot.referee import Referee
 from gbdsl.bot.store import Store
 from gbdsl.diagnostics import GameError
@@ -54,6 +55,17 @@ stage gate:
 stage stair:
   choose:
     !bid @amount in 1..5 "Bid {amount}": win light "You bid {amount}."
+"""
+BRAWL = """\
+game "Brawl"
+players 3
+stage ring:
+  choose:
+    !shove @foe "Shove {foe}": knock out foe
+    !wait "Wait"
+  if teams_left == 1: win last
+  pass
+  -> ring
 """
 FAST = Limits(burst=10**6)
 
@@ -226,6 +238,56 @@ def test_the_timer_does_not_count_the_time_that_the_bot_was_away(race):
     assert race.wait(2) == "[1] Time is up for Bo.\nAda wins."
 
 
+@pytest.mark.parametrize(("before", "after"), [(300, 0), (0, 300)])
+def test_after_a_restart_the_new_timer_holds(written, tmp_path, before, after):
+    file, store = written(RACE), tmp_path / "bot.sqlite"
+    chat = Chat(file, store=store, limits=Limits(turn_seconds=before))
+    chat.start()
+    chat.store.close()
+    chat = Chat(file, store=store, limits=Limits(turn_seconds=after))
+    chat.referee.connected()
+    assert chat.wait(299) == ""
+    assert ("Time is up" in chat.wait(2)) == bool(after)
+
+
+def brawl(written, text=BRAWL):
+    chat = Chat(written(text))
+    chat("Ada", "!fight Bo Cy"), chat("Bo", "!accept"), chat("Cy", "!accept")
+    return chat
+
+
+def test_a_forfeit_leaves_the_win_to_whoever_is_not_out(written):
+    chat = brawl(written)
+    chat("Ada", "!shove @Bo")
+    assert chat("Cy", "!forfeit").endswith("Ada wins.")
+
+
+def test_a_forfeit_is_no_win_for_the_own_team(written):
+    chat = Chat(written(RACE.replace("players 2", "players 2\nteams of 2")))
+    chat.start("goal=1")
+    assert "plays on" in chat("Bo", "!forfeit")
+    assert chat("Ada", "!step").endswith("\nAda wins.")
+    assert "0 won, 1 lost" in chat("Bo", "!record")
+
+
+def test_whoever_has_forfeited_is_not_named_as_the_winner(written):
+    chat = brawl(written, RACE.replace("players 2", "players 3").replace("= 3 in", "= 1 in"))
+    assert chat("Ada", "!forfeit").endswith("The computer wins.")
+
+
+@pytest.mark.parametrize(("target", "out"), [("@cy", "p2"), ("<@3>", "p3"), ("@bo", "p2")])
+def test_a_target_is_the_one_on_offer_though_another_has_that_handle(written, target, out):
+    chat = Chat(written(BRAWL))
+    chat("Ada", "!fight")
+    bo, cy = Player("2", "bo", "Cy"), Player("3", "cy", "Zed")
+    for player in (bo, cy):
+        chat.referee.hear(Message(player, "!join", "#ring"))
+    stranger = {"<@9>": Player("9", "zed", "Nine")}
+    assert "Nine is not in this match" in chat("Ada", "!shove <@9>", mentions=stranger)
+    said = chat("Ada", f"!shove {target}", mentions={"<@3>": cy})
+    assert {"p2": "Zed to choose", "p3": "Cy to choose"}[out] in said
+
+
 @pytest.mark.parametrize("name", bundled_games())
 def test_every_bundled_game_plays_against_the_easy_computer(name):
     chat = Chat(name)
@@ -266,6 +328,28 @@ def test_a_secret_pick_is_seen_by_no_one_until_all_are_in(written):
     assert "Palm" in reveal and reveal.endswith("Bo wins.")
 
 
+def test_the_time_for_a_secret_pick_runs_from_when_it_is_asked_for(written, monkeypatch):
+    def still_learning(*_):
+        raise StillLearning
+
+    monkeypatch.setattr(Opponents, "strong", still_learning)
+    chat = Chat(written(HANDS.replace("players 2", "players 3")))
+    assert "studying" in chat.start("computer")
+    monkeypatch.setattr(Opponents, "strong", lambda *_: None)
+    assert "Ada and Bo: pick in secret" in chat.wait(400)
+    assert chat.wait(299) == ""
+
+
+def test_a_secret_pick_outlives_a_forfeit_and_a_restart(written, tmp_path):
+    file, store = written(HANDS.replace("players 2", "players 3")), tmp_path / "bot.sqlite"
+    chat = Chat(file, store=store)
+    chat.start("Cy"), chat("Cy", "!accept"), chat("Ada", "!palm", channel="")
+    said = chat("Cy", "!forfeit")
+    assert "Bo: pick in secret" in said and "Palm" not in said
+    chat.store.close()
+    assert Chat(file, store=store)("Bo", "!palm", channel="").endswith("Ada wins.")
+
+
 def test_numbers_and_riddles_in_a_private_solo_game(written):
     chat = Chat(written(QUIZ))
     assert "(to Ada) " in chat("Ada", "!play", channel="")
@@ -273,6 +357,8 @@ def test_numbers_and_riddles_in_a_private_solo_game(written):
     riddle = chat("Ada", "!7", channel="")
     assert "You stake 7." in riddle and "candle" not in riddle + chat("Ada", "!moves", channel="")
     assert "!bid 1..5" in chat("Ada", "!answer Candle!", channel="")
+    assert "!1..5 Bid 1..5 (!bid 1..5)" in chat("Ada", "!moves", channel="")
+    assert "!bid 1..5" in chat("Ada", "!status 1", channel="")
     assert chat("Ada", "!bid 4", channel="").endswith("You bid 4.\nAda wins.")
 
 
@@ -299,6 +385,17 @@ def test_a_flood_gets_one_refusal_and_the_matches_are_capped(written):
     chat.start()
     chat.wait(5)
     assert "as many matches" in chat("Cy", "!fight")
+
+
+@pytest.mark.parametrize(("text", "most"), [("!1", 1), ("!help", 31)])
+def test_one_player_cannot_fill_the_queue_of_a_slow_network(written, text, most):
+    chat = Chat(written(RACE), limits=Limits())
+    chat.start()
+    for _ in range(100):
+        chat.referee.hear(Message(Player("Bo", "Bo", "Bo"), text, "#ring"))
+        chat.now += 1
+        chat.referee.tick()
+    assert len(chat.store.unsent()) == most
 
 
 def test_a_killed_bot_loses_nothing_and_repeats_nothing(written, tmp_path):
@@ -364,6 +461,41 @@ def test_running_matches_follow_the_rules_for_saves(written):
     written(RACE.replace("steps += 1", "steps += 3"))
     assert "has changed" in chat("Ada", "!1")
     assert chat("Ada", "!1").endswith("Ada wins.")
+
+
+def test_a_match_goes_on_by_itself_when_its_game_is_put_back(written):
+    chat = Chat(written(RACE))
+    chat.start()
+    written(RACE.replace("players 2", "players 3"))
+    assert chat.wait(301) == ""
+    written(RACE)
+    assert "Ada to choose" in chat.wait(301)
+    assert chat.wait(299) == ""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "answer"),
+    [
+        ("players 2", "players 3", "1 seat open"),
+        ("players 2", "players 1", "The match is off"),
+        ("goal", "target", "The match is off"),
+        ("stage run:", "stage", "Ada against Bo"),
+    ],
+)
+def test_a_challenge_follows_an_edit_of_its_game(written, old, new, answer):
+    chat = Chat(written(RACE))
+    chat("Ada", "!fight Bo goal=2")
+    written(RACE.replace(old, new))
+    assert answer in chat("Bo", "!accept")
+
+
+def test_a_challenge_is_off_if_the_bot_comes_back_without_its_game(written, tmp_path):
+    chat = Chat(written(RACE), store=tmp_path / "bot.sqlite")
+    chat("Ada", "!fight Bo")
+    chat.store.close()
+    chat = Chat(written(HANDS, "hands"), store=tmp_path / "bot.sqlite")
+    assert "challenges Bo to race" in chat("Ada", "!status")
+    assert "not running race" in chat("Bo", "!accept") and not chat.store.count()
 
 
 @settings(max_examples=60)
