@@ -32,7 +32,7 @@ class Lobby:
             elif not offered and (game := self.games.find(word)):
                 offered = game
             else:
-                seats.append(_seat_for(word, message))
+                seats += [_seat_for(each, message) for each in _names_in(word)]
         offered = offered or self.games.named(self.games.all[0].name)
 
         invited = [seat.invited for seat in seats if seat.invited]
@@ -183,11 +183,18 @@ def _players(offered: Offered, settings: dict[str, str]) -> int:
         raise Refusal(str(wrong)) from None
 
 
+def _names_in(word: str) -> list[str]:
+    """People write `Bo,Cy and Di`, and IRC clients complete a nick with a colon."""
+    return [name for name in word.rstrip(":").split(",") if name and fold(name) != "and"]
+
+
 def _seat_for(word: str, message: Message) -> Seat:
     if player := message.mentions.get(word):
         return Seat(invited=player.id, invited_name=player.name)
     if fold(word) in COMPUTERS:
         return Seat(computer=COMPUTERS[fold(word)])
+    if fold(word).startswith("computer:"):
+        raise Refusal("Type computer, or computer:easy.")
     handle = word.removeprefix("@")
     if not handle:
         raise Refusal("Write the player's name right after the @.")

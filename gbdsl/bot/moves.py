@@ -41,7 +41,7 @@ def make_move(match: Match, game: Game, seat: str, message: Message) -> None:
 
 
 def _aimed_at_a_seat(match: Match, game: Game, message: Message) -> str:
-    """The move, with a target that is mentioned or called by handle written as a seat."""
+    """The move, with its target written as a seat."""
     players = {name: player for name in game.names if (player := match.seat(name).player)}
     for mention, mentioned in message.mentions.items():
         if mention in message.text:
@@ -51,10 +51,8 @@ def _aimed_at_a_seat(match: Match, game: Game, message: Message) -> str:
             raise Refusal(f"{mentioned.name} is not in this match.")
 
     move, _, target = message.text.partition("@")
-    wanted = fold(target.strip())
-    # The moves on offer are written with these names, so they come before anyone's handle.
-    if wanted not in map(fold, game.names.values()):
-        for name, player in players.items():
-            if wanted == fold(player.handle):
-                return f"{move}@{name}"
-    return message.text
+    # The moves on offer are written with the game's names, so those come before any handle.
+    seats = {fold(player.handle): name for name, player in players.items()}
+    seats |= {fold(called): name for name, called in game.names.items()}
+    seat = seats.get(fold(target.strip()))
+    return f"{move}@{seat}" if seat else message.text

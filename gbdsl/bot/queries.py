@@ -104,7 +104,7 @@ class Queries:
         if words and (mentioned := message.mentions.get(words[0])):
             player_id = mentioned.id
         elif words:
-            player_id = self.store.last_called(words[0].removeprefix("@"))
+            player_id = self.store.last_called("_".join(words).removeprefix("@"))
 
         lines = [
             f"{each.game}: {each.won} won, {each.lost} lost, {each.drawn} drawn"

@@ -165,6 +165,7 @@ def test_a_match_from_the_challenge_to_the_record(race):
         ("Cy", "!end 1", {}, "Only my operator"),
         ("Cy", "!forfeit", {}, "no match"),
         ("Cy", "!fight Ada", {}, "Cy challenges Ada"),
+        ("Cy", "!fight computer:hard", {}, "computer:easy"),
         ("Cy", "!roll 3d1+1", {}, "3d1+1: 4"),
     ],
 )
@@ -189,6 +190,11 @@ def test_players_may_be_called_like_a_seat_or_like_each_other(race):
     race("p2", "!fight")
     assert "p2 (1) against p2 (2)" in race("p2", "!join", id="another")
     assert "It is p2 (1)'s turn" in race("p2", "!1", id="another")
+
+
+@pytest.mark.parametrize("names", ["Bo Cy", "Bo,Cy", "Bo, Cy", "@Bo and Cy:"])
+def test_players_are_listed_as_people_write_them(written, names):
+    assert "challenges Bo and Cy to" in Chat(written(BRAWL))("Ada", f"!fight {names}")
 
 
 def test_a_mention_invites_that_player_and_no_namesake(race):
