@@ -14,6 +14,7 @@ INNER_STOP = re.compile(r"[.!?:;…]")
 GENITIVE = re.compile(r"(\w+)-(\w*):(\w+)-(\w*)")
 # The lists of words that cannot be names.
 LOWER_CASE = ("verbs", "small_words", "articles")
+SIDES = ("foe_words", "ally_words")
 
 
 class Grammar:
@@ -33,6 +34,11 @@ class Grammar:
         if is_regular and self.words.is_plural(name) and noun.endswith(suffix):
             return noun.removesuffix(suffix) + rest
         return None
+
+    def several(self, name: str) -> str:
+        """ "Jab card" gives "Jab cards", but "Gold" stays as it is."""
+        noun = self._noun(name)[0].rpartition(" ")[2].casefold()
+        return (noun in self.words.word_list("counted_nouns") and self._plural(name)) or name
 
     def _plural(self, name: str) -> str | None:
         noun, rest = self._noun(name)
@@ -81,6 +87,23 @@ class Grammar:
         rest, _, last = order.removesuffix(f" {thing}").rpartition(" ")
         is_object = order.endswith(f" {thing}") and self.words.has_any("prepositions", last)
         return rest if is_object else order
+
+    def with_fighter(self, order: str, role: str, who: str) -> str | None:
+        """ "Hold off a foe" gives "hold off the Wolf", if his `role` is a word for a foe too."""
+        words = self.words
+        side = next((key for key in SIDES if role.casefold() in words.word_list(key)), None)
+        if side is None:
+            return None
+        parts = order.split(" ")
+        if parts[-1].casefold() in words.word_list(side):
+            # The article may have an adjective after it.
+            for length in (2, 3):
+                if len(parts) > length and words.has_any("indefinite_articles", parts[-length]):
+                    return " ".join([*parts[:-length], who])
+        elif side == "foe_words" and words.has_any("fight_words", order):
+            is_taken = words("against", order="", who="").strip() in parts
+            return None if is_taken else words("against", order=order, who=who)
+        return None
 
     def genitive(self, name: str) -> str | None:
         """ "Der Gegner" gives "des Gegners". Only of an article and one noun."""

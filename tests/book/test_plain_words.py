@@ -18,6 +18,7 @@ STILTED = re.compile(
     r"|held by someone|player 1: 100|box “|off 1 of your|Add 1 to your (arrows|Provisions)"
     r"|\[|whose number is \d|where it was|Changed look-up"
     r"|[Rr]oll for a chance|the the |the other is not|pick the \w+ from [^;)]*; only if you have"
+    r"|pick as the|pick the \w+ from \w+ that|one among|Check your|the enemy is the|off 1 \w+ card"
 )
 FIGHTS = """
 include skill_combat
@@ -143,7 +144,7 @@ def test_a_rulebook_is_in_the_order_of_play():
         ("drop coins; gain oil", ["Cross off a coin and take a flask of oil."]),
         ("gain knives; drop 2 knives", ["Take a knife and cross off 2 knives."]),
         ("if brave: turn to 32 - 20", ["If you have ticked “Courage”, turn to 12."]),
-        ("> It is late. You have {gold} Gold.", ["It is late. Check your Gold."]),
+        ("> It is late. You have {gold} Gold.", ["It is late."]),
         ("> Well, {you}, come in.", ["Well, come in."]),
         ("> {one of: Rain. | Sun.}", ["Rain."]),
         (

@@ -1,6 +1,6 @@
 """Conditions with the blocks that depend on them, and the answers of rules."""
 
-from gbdsl.book.phrasing import calls, names
+from gbdsl.book.phrasing import calls, gear, names
 from gbdsl.book.phrasing.conditions import condition, without_not
 from gbdsl.book.phrasing.expressions import amount, dice_in, is_roll, rolled_first, rolling
 from gbdsl.book.phrasing.steps import (
@@ -23,8 +23,8 @@ from gbdsl.syntax import nodes, tree
 
 def if_(statement: nodes.If, voice: Voice, write: Writer) -> list[Step]:
     words = voice.words
-    bodies = [write(branch.body, voice) for branch in statement.branches]
-    otherwise = write(statement.otherwise or (), voice)
+    bodies = [_way(branch.body, voice, write) for branch in statement.branches]
+    otherwise = _way(statement.otherwise or (), voice, write)
     branches = list(zip(statement.branches, bodies, strict=True))
     # A branch that holds only commentary has nothing to print.
     while branches and not otherwise and not branches[-1][1] and _is_idle(branches[-1][0], voice):
@@ -45,6 +45,16 @@ def if_(statement: nodes.If, voice: Voice, write: Writer) -> list[Step]:
             when = condition(branch.condition, voice)
             steps += under(words("else_if", condition=when), body, words)
     return steps + instead(other_way(statement, voice), otherwise, words) if otherwise else steps
+
+
+def _way(body: nodes.Block, voice: Voice, write: Writer) -> list[Step]:
+    """A monster that joins the others only on this way has its numbers there."""
+    steps = write(body, voice)
+    if not steps or voice.in_a_row or not isinstance(voice.routine, decl.Stage):
+        return steps
+    newcomers = gear.met_only_in(body, voice)
+    has_others = voice.edition.survey.monsters_in(voice.routine) > set(newcomers)
+    return gear.monster_lines(voice, among=newcomers) + steps if has_others else steps
 
 
 def _is_idle(branch: nodes.Branch, voice: Voice) -> bool:

@@ -7,9 +7,17 @@ from typing import NamedTuple, assert_never
 from gbdsl.book import marks
 from gbdsl.book.edition import anchor_of
 from gbdsl.book.phrasing import names
-from gbdsl.book.phrasing.expressions import AnyDice, amount, dice_in, use_of, with_arguments
+from gbdsl.book.phrasing.expressions import (
+    AnyDice,
+    amount,
+    dice_in,
+    goes_without_saying,
+    use_of,
+    with_arguments,
+)
 from gbdsl.book.phrasing.voice import Voice
 from gbdsl.book.placing import printed
+from gbdsl.check.model import Kind
 from gbdsl.syntax import declarations as decl
 from gbdsl.syntax import nodes, tree
 
@@ -46,7 +54,7 @@ def order(call: Call, voice: Voice) -> str:
 def repeated(call: Call, count: int | None, voice: Voice) -> str | None:
     """ "Make two damage rolls", or with no count, "fight rounds"."""
     reading = _reading(call, voice)
-    if reading and call.arguments == call.rule.parameters[:1]:
+    if reading and call.arguments == call.rule.parameters[:1] and not voice.called:
         # Handed on under its own name, it goes without saying: not "rounds against the opponent".
         for argument in call.arguments:
             reading = voice.grammar.without_object(reading, amount(argument, voice))
@@ -82,7 +90,22 @@ def _linked(reading: str, call: Call, voice: Voice) -> str:
     rule = call.rule
     voice.edition.linked[id(rule)] = rule
     told = _shown_in([rule.reads] if rule.reads else [])
+    if rule.reads is None:
+        reading, told = _with_fighters(reading, call, voice)
     return with_arguments(marks.link(anchor_of(rule), marks.em(reading)), *call, voice, told)
+
+
+def _with_fighters(reading: str, call: Call, voice: Voice) -> tuple[str, set[str]]:
+    """ "Fight beside Bramble against the Gloom", and the parameters that this has spoken of."""
+    told = set()
+    for parameter, argument in voice.edition.placing.given(*call):
+        is_monster = voice.model.type_of(argument).kind is Kind.MONSTER
+        if is_monster and not goes_without_saying(parameter, argument, call.rule, voice):
+            role, who = names.bare(parameter), amount(argument, voice)
+            if fuller := voice.grammar.with_fighter(reading, role, who):
+                reading = fuller
+                told.add(parameter.key)
+    return reading, told
 
 
 def _shown_in(texts: Sequence[tree.Node]) -> set[str]:
@@ -100,7 +123,7 @@ def phrase(text: nodes.Text, voice: Voice) -> str:
     for part in text.parts:
         piece = _part(part, voice)
         before, space, last = found.rstrip().rpartition(" ")
-        has_article = voice.words.starts_with_any("articles", piece)
+        has_article = voice.words.starts_with_any("determiners", piece)
         if isinstance(part, nodes.Shown) and has_article and voice.words.has_any("articles", last):
             # Play shows an item's bare label, so the author has put an article of their own.
             found = before + space

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from gbdsl.book import marks
 from gbdsl.book.document import Block, Items, Paragraph
-from gbdsl.book.phrasing import effects, lists, names, relatives, story
+from gbdsl.book.phrasing import effects, lists, names, picks, relatives, story
 from gbdsl.book.phrasing.conditions import condition
-from gbdsl.book.phrasing.expressions import amount, note_options, quantity, use_of
+from gbdsl.book.phrasing.expressions import amount, note_options, use_of
 from gbdsl.book.phrasing.steps import (
     Clause,
     Opening,
@@ -60,8 +60,8 @@ def choose(statement: nodes.Choose, voice: Voice, write: Writer) -> list[Step]:
     count = statement.count and constant(voice.model, statement.count)
     if is_plain(statement, voice) and all(option.among for option in statement.options):
         count = 1
-    if count and (picks := lists.picks(statement, count, voice)):
-        return picks
+    if count and (ticks := lists.picks(statement, count, voice)):
+        return ticks
     options = [option for option in statement.options if not option.hidden]
     if opening := _unusual_opening(statement, voice):
         return [Opening(opening, Items(items(options, voice, write)))]
@@ -130,6 +130,7 @@ def wish(option: nodes.Option, voice: Voice, with_condition: bool = False) -> st
 
 def _sentence(option: nodes.Option, voice: Voice, write: Writer) -> list[Step]:
     """ "If you have the lantern and wish to go down, turn to 12." """
+    option, voice = _with_pick_in_label(option, voice)
     words, label = voice.words, _label(option, voice)
     verb = voice.grammar.as_wish(label)
     want = words("wish", wish=verb) if verb else words("wish_quoted", label=label)
@@ -151,6 +152,7 @@ def _sentence(option: nodes.Option, voice: Voice, write: Writer) -> list[Step]:
 
 
 def _item(option: nodes.Option, voice: Voice, write: Writer) -> list[Block]:
+    option, voice = _with_pick_in_label(option, voice)
     words = voice.words
     label, steps = _label(option, voice), write(option.body, voice) or [Clause(words("read_on"))]
     first = steps[0]
@@ -193,10 +195,8 @@ def _remarks(option: nodes.Option, voice: Voice) -> tuple[list[str], nodes.Expr 
     if option.command:
         voice.explain("commands")
         remarks.append(words("command", command=option.command))
-    tests = [
-        test for test in relatives.all_of(option.condition) if not _is_moot(test, option, voice)
-    ]
-    if target := _target(option, tests, voice):
+    tests = _tests(option, voice)
+    if target := picks.remark(option, tests, voice):
         remarks.append(target.text)
         tests = target.rest
     if option.once:
@@ -213,6 +213,17 @@ def _remarks(option: nodes.Option, voice: Voice) -> tuple[list[str], nodes.Expr 
     return remarks, relatives.joined(tests)
 
 
+def _with_pick_in_label(option: nodes.Option, voice: Voice) -> tuple[nodes.Option, Voice]:
+    # The sheet knows a `once` option by its own node.
+    said = None if option.once else picks.in_label(option, _tests(option, voice), voice)
+    return said or (option, voice)
+
+
+def _tests(option: nodes.Option, voice: Voice) -> list[nodes.Expr]:
+    tests = relatives.all_of(option.condition)
+    return [test for test in tests if not _is_moot(test, option, voice)]
+
+
 def _is_moot(test: nodes.Expr, option: nodes.Option, voice: Voice) -> bool:
     """Whether it only hides a free option that would change nothing."""
     match test, printed(option.body):
@@ -220,28 +231,3 @@ def _is_moot(test: nodes.Expr, option: nodes.Option, voice: Voice) -> bool:
             is_free = isinstance(voice.routine, decl.Anytime) and option.cooldown is None
             return is_free and (test.left, test.right) == (change.target, change.value)
     return False
-
-
-def _target(
-    option: nodes.Option, tests: list[nodes.Expr], voice: Voice
-) -> relatives.Narrowed | None:
-    """Whom or what to pick: "pick an opponent who is not held"."""
-    words, target, among = voice.words, option.target, option.among
-    if isinstance(target, nodes.Foe) and voice.model.most_players > 2:
-        foe = names.foe(voice).subject
-        return relatives.narrowed(words("target_foe"), foe, tests, voice, is_player=True)
-    if not isinstance(target, nodes.Name):
-        return None
-    bare = names.bare(target)
-    name = words.definite(bare)
-    if among is None:
-        text = words("target_other", name=name)
-        return relatives.narrowed(text, name, tests, voice, is_player=True)
-    if among.high is None:
-        text = words("target_member", name=name, group=amount(among.low, voice))
-        if relatives.can_be_narrowed(among.low, voice):
-            return relatives.narrowed(text, name, tests, voice)
-        return relatives.Narrowed(text, tests)
-    low, high = quantity(among.low, voice), quantity(among.high, voice)
-    text = words("target_number", name=marks.em(bare), low=low, high=high)
-    return relatives.Narrowed(text, tests)

@@ -24,7 +24,9 @@ def thrown(die: Die, count: int | str, voice: Voice, alone: bool) -> str:
     words, faces = voice.words, die.plain.faces
     at_once = count if isinstance(count, int) else 1
 
-    if isinstance(faces, range) and faces[0] == 1:
+    if isinstance(faces, range) and faces[0] == 1 and alone and _counts_things(count, voice):
+        text = words("for_each_of", size=plain_dice(len(faces), 1, voice, alone), things=count)
+    elif isinstance(faces, range) and faces[0] == 1:
         text = plain_dice(len(faces), count, voice, alone)
     elif die.notation.startswith("d66"):
         voice.explain("d66")
@@ -44,6 +46,14 @@ def thrown(die: Die, count: int | str, voice: Voice, alone: bool) -> str:
         voice.explain("exploding")
         remarks.append(words("explode_once" if die.explode == 1 else "explode", count=die.explode))
     return words("remark", text=text, remark=words("comma").join(remarks)) if remarks else text
+
+
+def _counts_things(count: int | str, voice: Voice) -> bool:
+    """Whether it is as plain as "your jars of honey"."""
+    things = voice.words.filling("owned_you", count) if isinstance(count, str) else None
+    if not things or things == count:
+        return False
+    return things.replace(" ", "").isalpha() and voice.words.is_plural(things)
 
 
 def kept(die: Die, count: int | str, voice: Voice) -> str | None:

@@ -107,6 +107,8 @@ def _change(statement: nodes.Assign, voice: Voice) -> list[Step]:
     is_on_sheet = isinstance(voice.model.symbol_at(target), decl.Stat)
     if is_own and is_on_sheet and isinstance(voice.model.symbol_at(value), decl.NamedValue):
         return [Order(voice.words("write_down", place=place, value=amount(value, voice)))]
+    if kind is Kind.ITEM and is_own and amount(value, voice) in voice.called.values():
+        return [Order(voice.words("note", value=amount(value, voice), name=place))]
     if kind in (Kind.NAMED, Kind.MONSTER, Kind.ITEM):
         return [Clause(voice.words("is_now", place=place, value=amount(value, voice)))]
     symbol = voice.model.symbol_at(target)

@@ -279,7 +279,7 @@ def with_arguments(
     words = voice.words
     players, others = [], []
     for parameter, argument in voice.edition.placing.given(rule, arguments):
-        if parameter.key in told or _goes_without_saying(parameter, argument, rule, voice):
+        if parameter.key in told or goes_without_saying(parameter, argument, rule, voice):
             continue
         name = names.bare(parameter)
         kind = voice.model.type_of(argument).kind
@@ -298,12 +298,13 @@ def with_arguments(
     return text
 
 
-def _goes_without_saying(
+def goes_without_saying(
     parameter: nodes.Name, argument: nodes.Expr, rule: decl.Rule, voice: Voice
 ) -> bool:
     """It is handed on under its own name, is set out beside the call, or is the only opponent."""
     symbol, survey = voice.model.symbol_at(argument), voice.edition.survey
-    if isinstance(symbol, Local) and argument == parameter and parameter.key not in voice.given:
+    is_renamed = parameter.key in voice.given or names.bare(parameter) in voice.called
+    if isinstance(symbol, Local) and argument == parameter and not is_renamed:
         return True
     if parameter in rule.shows and isinstance(group := names.declared(argument, voice), decl.Group):
         names.meet(group, voice)

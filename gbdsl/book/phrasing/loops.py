@@ -222,10 +222,27 @@ def _each_such(
     body = printed(branch.body)
     is_a_search = len(body) == 1 and isinstance(body[0], nodes.Return)
     if is_a_search and member not in tree.walk(*body):
-        head = words("if", condition=words("one_among", things=things))
+        any_one = None if left_out else _any_such(bare, group, tests, voice)
+        head = words("if", condition=any_one or words("one_among", things=things))
     else:
         head = words("for_each_among", name=bare, things=things)
     return under(head, write(branch.body, voice), words)
+
+
+def _any_such(name: str, group: str, tests: list[nodes.Expr], voice: Voice) -> str | None:
+    """ "Any opponent’s Stamina is more than 0", or "the Stamina of any of the beasts is …"."""
+    words = voice.words
+    match tests:
+        case [nodes.Comparison(left=nodes.Field() as stat) as test]:
+            text, place = condition(test, voice), amount(stat, voice)
+        case _:
+            return None
+    member = words.definite(name)
+    thing = words.fillings("owned", place).get("thing")
+    if not thing or not text.startswith(place) or text.count(member) != 1:
+        return None
+    key = "any_ones" if voice.grammar.singular(group) == member else "of_any_of"
+    return words(key, name=name, thing=thing, things=group) + text.removeprefix(place)
 
 
 def with_(statement: nodes.With, voice: Voice, write: Writer) -> list[Step]:

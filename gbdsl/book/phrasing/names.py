@@ -226,6 +226,10 @@ def member_word(expr: nodes.Expr, voice: Voice) -> str:
 
 def local(symbol: Local, voice: Voice) -> str:
     name = voice.model.label(symbol)
+    if name in voice.called:
+        return voice.called[name]
+    if symbol.type.kind is Kind.MONSTER and name in voice.words.word_list("ordinals"):
+        return voice.words("the_nth", name=name)
     if symbol.type.kind in (Kind.PLAYER, Kind.MONSTER, Kind.ITEM, Kind.GROUP):
         return voice.words.definite(name)
     return marks.em(name)
@@ -242,7 +246,10 @@ def is_counted(symbol: Symbol | None, model: Model) -> bool:
 def plural(stat: decl.Stat, voice: Voice) -> str:
     """What several of something that is counted are called."""
     voice.edition.named.add(stat.name.key)
-    return voice.model.label(stat) if stat.word == "item" else title(stat, voice.model)
+    if stat.word != "item":
+        return title(stat, voice.model)
+    label = voice.model.label(stat)
+    return voice.grammar.several(label) if is_counted(stat, voice.model) else label
 
 
 def singular(stat: decl.Stat, voice: Voice) -> str | None:

@@ -41,7 +41,8 @@ def label(text: nodes.Text, voice: Voice) -> str:
         if isinstance(part, nodes.Shown) and _is_open_number(part.value, voice):
             rest = parts[position + 1] if position + 1 < len(parts) else ""
             if isinstance(rest, str):
-                parts[position : position + 2] = _number_in_label(part, rest, voice)
+                before = _words(tuple(parts[:position]), voice, before="")
+                parts[position : position + 2] = _number_in_label(before, part, rest, voice)
     return _words(tuple(parts), voice, before="").strip()
 
 
@@ -49,13 +50,18 @@ def _is_open_number(expr: nodes.Expr, voice: Voice) -> bool:
     return voice.model.type_of(expr).kind is Kind.NUMBER and _known(expr, voice) is None
 
 
-def _number_in_label(part: nodes.Shown, rest: str, voice: Voice) -> Parts:
+def _number_in_label(before: str, part: nodes.Shown, rest: str, voice: Voice) -> Parts:
     """At the end of a clause its name can stand for it, and before a stat, "its price in Gold"."""
     if not CLAUSE_END.split(rest)[0].strip():
-        return amount(part.value, voice), rest
-    for stat in voice.model.names.values():
-        if isinstance(stat, decl.Stat):
-            unit = f" {voice.model.label(stat)}"
+        stat = voice.model.symbol_at(part.value)
+        # Not "Bid your Bid".
+        is_echo = isinstance(stat, decl.Stat) and (
+            before.strip().casefold() == voice.model.label(stat).casefold()
+        )
+        return voice.words("amount_on_sheet") if is_echo else amount(part.value, voice), rest
+    for other in voice.model.names.values():
+        if isinstance(other, decl.Stat):
+            unit = f" {voice.model.label(other)}"
             if rest.casefold().startswith(unit.casefold()):
                 value, unit = amount(part.value, voice), rest[1 : len(unit)]
                 return voice.words("amount_in", value=value, unit=unit), rest[len(unit) + 1 :]
@@ -77,7 +83,7 @@ def _told(parts: Parts, voice: Voice) -> list[Step]:
         conditions = sum(isinstance(node, nodes.TextIf) for node in inside)
         either = next((part for part in sentence if isinstance(part, nodes.TextIf)), None)
         if either is None or conditions > MOST_CONDITIONS or not _is_checked(either, voice):
-            plain += _as_reminder(sentence, voice) or _without_counts(sentence, voice)
+            plain += () if _repeats_the_sheet(sentence, voice) else _without_counts(sentence, voice)
         else:
             steps += _paragraph(plain, voice) + _versions(sentence, either, voice)
             plain = ()
@@ -130,39 +136,49 @@ def _versions(sentence: Parts, either: nodes.TextIf, voice: Voice) -> list[Step]
     )
 
 
-def _as_reminder(sentence: Parts, voice: Voice) -> Parts | None:
+def _repeats_the_sheet(sentence: Parts, voice: Voice) -> bool:
     """ "You have {gold} Gold." only reads out the sheet, which a reader on paper has at hand."""
     match sentence:
         case (str() as before, nodes.Shown() | nodes.Counted() as shown, str() as after):
             stat = voice.model.symbol_at(shown.value)
         case _:
-            return None
+            return False
     if not isinstance(stat, decl.Stat) or voice.model.type_of(stat).kind is not Kind.NUMBER:
-        return None
+        return False
     usual = f"{voice.words('report_words')} {voice.model.label(stat)} {stat.name.written}"
     known = set(WORD.findall(usual.casefold()))
-    # The word after the number may be any name for the things.
-    said = WORD.findall(before.casefold()) + WORD.findall(after.casefold())[1:]
-    if not said or not known.issuperset(said) or QUOTE.search(before + after):
-        return None
-    reminder = voice.words("check_sheet", place=amount(shown.value, voice))
-    return (" " * before.startswith(" "), voice.words.sentence(reminder), " " * after.endswith(" "))
+    # The word after a bare number may be any name for the things.
+    rest = WORD.findall(after.casefold())[isinstance(shown, nodes.Shown) :]
+    said = WORD.findall(before.casefold()) + rest
+    return bool(said) and known.issuperset(said) and not QUOTE.search(before + after)
 
 
 def _without_counts(sentence: Parts, voice: Voice) -> Parts:
     """ "You set out {jars: jar | jars}" can do with "some jars": the number is on the sheet."""
     found: list[nodes.TextPart] = []
-    for part in sentence:
-        stat = voice.model.symbol_at(part.value) if isinstance(part, nodes.Counted) else None
-        if isinstance(part, nodes.Counted) and isinstance(stat, decl.Stat):
-            things = story(part.many, voice)
-            if things.casefold() in voice.model.label(stat).casefold():
-                text = voice.words("some_things", things=things)
-                is_first = all(isinstance(each, str) and not WORD.search(each) for each in found)
-                found.append(marks.capitalised(text) if is_first else text)
-                continue
-        found.append(part)
+    for part, after in zip(sentence, (*sentence[1:], ""), strict=False):
+        text = _count_in_words(part, after, voice) if isinstance(part, nodes.Counted) else None
+        last = found[-1] if found and isinstance(found[-1], str) else ""
+        # Not "all some jars".
+        if text is None or voice.words.has_any("determiners", last.rstrip().rpartition(" ")[2]):
+            found.append(part)
+        else:
+            is_first = all(isinstance(each, str) and not WORD.search(each) for each in found)
+            found.append(marks.capitalised(text) if is_first else text)
     return tuple(found)
+
+
+def _count_in_words(part: nodes.Counted, after: nodes.TextPart, voice: Voice) -> str | None:
+    """Things that are not named like the stat can end a clause: "as many coins as your Gold"."""
+    stat = voice.model.symbol_at(part.value)
+    if not isinstance(stat, decl.Stat):
+        return None
+    things = story(part.many, voice)
+    if things.casefold() in voice.model.label(stat).casefold():
+        return voice.words("some_things", things=things)
+    if not isinstance(after, str) or not CLAUSE_END.match(after):
+        return None
+    return voice.words("as_many_of", item=things, count=amount(part.value, voice))
 
 
 def stage_title(stage: decl.Stage, voice: Voice) -> str:

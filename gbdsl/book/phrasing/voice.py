@@ -48,6 +48,8 @@ class Voice:
     reroll: str = "reroll"
     # In a rule that is printed in place: each parameter's argument, with the caller's voice.
     given: dict[str, tuple[nodes.Expr, "Voice"]] = field(default_factory=dict)
+    # Words that stand for a picked name, such as "that item".
+    called: dict[str, str] = field(default_factory=dict)
     # The section's blocks that lie too deep to print in place.
     parts: list[tuple[nodes.Block, "Voice"]] = field(default_factory=list)
     # The monsters that the section names, and whether it has shown each one's line yet.
@@ -76,7 +78,10 @@ class Voice:
         """For the text of a rule that is printed where it is called."""
         placing = self.edition.placing
         given = placing.given(placing.rule_of(call), call.arguments)
-        return replace(self, given={name.key: (value, self) for name, value in given})
+        return replace(self, given={name.key: (value, self) for name, value in given}, called={})
+
+    def calling(self, name: str, phrase: str) -> "Voice":
+        return replace(self, called=self.called | {name: phrase})
 
     def explain(self, topic: str) -> None:
         """Have "How to play" give the general rule for something used here."""
