@@ -56,6 +56,8 @@ def printed(statements, language="en"):
         ),
         ('choose:\n  "Bid {bid}": gold -= bid', "Bid the amount on your sheet:"),
         ('choose:\n  "Pay {bid}": gold -= bid', "Pay your Bid:"),
+        ("chance (30 + 2 * jab)%: gold = 1", "The chance, in per cent, is 30, plus 2 for each Jab"),
+        ('worded "Make {1: roll | rolls}.": gold += d6', "Make one roll."),
         ("drop jab", "Cross off a Jab card."),
         ("gain 2 jab", "Take 2 Jab cards."),
         ("drop dust", "Cross off 1 Dust."),

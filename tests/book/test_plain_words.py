@@ -114,7 +114,7 @@ def test_the_rules_of_a_fight():
         "menu-breaking_free": "You get 2 tries if you are fresh, 1 if worn, and none if spent, "
         "each with a chance of 25% (1 on a d4). If any succeeds,",
         "rule-strike": "The chance to land a strike is 60%. Roll a d10. On 1–6,",
-        "menu-hold_actions": "at once make 1 damage roll for it",
+        "menu-hold_actions": "at once make one damage roll for it",
         "terms": "is your pin resistance, less 1 for each Guard break, but at least 1.",
         "starting": "HP | 100 each",
         "options": "Chance to land a strike | 60% | | One strike",

@@ -138,3 +138,13 @@ def test_a_variant_of_ring_fight_prints_its_own_rules(tmp_path, change, new, gon
     page = Page(render_book(load_playable(tmp_path / "mine.gb"), "html"))
     rules = page.text("sections") + page.text("moves") + page.text("rules")
     assert new in rules and gone not in rules
+
+
+def test_numbered_steps_that_are_the_same_are_not_repeated(tmp_path):
+    steps = "stage turn:\n  if hp > 25: win a\n  hp += {}\n  if hp > 22: win b\n  end c\n"
+    (tmp_path / "base.gb").write_text(f'game "B"\nplayers 2\nstat hp = 20\n{steps.format("d6")}')
+    (tmp_path / "mine.gb").write_text(f'extends "base.gb"\ngame "M"\noverride {steps.format("d8")}')
+    text = Page(render_book(load_playable(tmp_path / "mine.gb"), "html")).text("differences")
+    assert "(as before)" in text
+    assert "d8" in text
+    assert "25" not in text

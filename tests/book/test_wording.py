@@ -140,7 +140,7 @@ def worded(statements):
         ("chance 50%: gold += 1", "Roll a d6. On 1–3 (50% of the time), add 1 to your Gold."),
         ("chance luck: gold += 1", "Roll a d10. On 1–6 (60% of the time), add 1 to your Gold."),
         ("chance 2 in 7: gold += 1", "Roll a d7. If it shows 1–2, add 1 to your Gold."),
-        ("chance (skill * 5)%: pass", "Roll a d100. If it shows no more than (your Skill × 5) per cent, the turn passes to your opponent."),
+        ("chance (skill * 5)%: pass", "The chance, in per cent, is 5 for each point of your Skill. Roll a d100. If it shows that or less, the turn passes to your opponent."),
         ("chance skill in 6: gold += 1", "Roll a d6. If it shows no more than your Skill, add 1 to your Gold."),
         ("try 3 times at 25%: gold += 1", "You get 3 tries, each with a chance of 25% (1 on a d4). If any succeeds, add 1 to your Gold."),
         ("try 5 times at 50% needing 2: gold += 1", "You get 5 tries, each with a chance of 50% (1–3 on a d6). If at least 2 succeed, add 1 to your Gold."),

@@ -155,10 +155,24 @@ def _changes(old: Printing, before: Section, new: Printing, after: Section) -> l
         long = following if _is_lead(block) and following else block
         is_long = _is_list(long) or isinstance(long, Image) or _has_style(long, "story")
         if not is_long or block in added or long in added:
-            found.append(block)
+            found.append(_changed_steps(old, removed, new, block, gap) if block in added else block)
         elif found[-1:] != [gap]:
             found.append(gap)
     return found
+
+
+def _changed_steps(
+    old: Printing, removed: list[Block], new: Printing, block: Block, gap: Block
+) -> Block:
+    """Where numbered steps keep their numbers, those that are the same need no words."""
+    if not isinstance(block, Items) or not block.numbered:
+        return block
+    for before in removed:
+        if isinstance(before, Items) and before.numbered and len(before.items) == len(block.items):
+            pairs = zip(before.items, block.items, strict=True)
+            steps = [[gap] if old.gist(was) == new.gist(step) else step for was, step in pairs]
+            return replace(block, items=steps)
+    return block
 
 
 def _is_list(block: Block) -> bool:

@@ -27,10 +27,8 @@ def chance(statement: nodes.Chance, voice: Voice, write: Writer) -> list[Step]:
         cues, head = [words("flip_one")], words(f"chance{suffix}", success=words("tails"))
     elif odds.out_of is None and _share(odds, voice) is not None:
         cues, head = _known_chance(odds, suffix, voice)
-    elif odds.out_of is None and isinstance(odds.value, nodes.Arithmetic):
-        die = _percentile_die(odds, voice)
-        cues = [words("chance_is", value=spelled_out(odds.value, voice))]
-        cues.append(words("roll_you", dice=die))
+    elif odds.out_of is None and (working := _working(odds.value, voice)):
+        cues = [working, words("roll_you", dice=_percentile_die(odds, voice))]
         head = words(f"chance{suffix}", success=words("that_or_less"))
     else:
         die, success = _die_for(odds, voice)
@@ -38,6 +36,16 @@ def chance(statement: nodes.Chance, voice: Voice, write: Writer) -> list[Step]:
 
     steps = [*map(Cue, cues), *under(head, body or otherwise, words)]
     return steps + under(words("otherwise"), otherwise, words) if body and otherwise else steps
+
+
+def _working(odds: nodes.Expr, voice: Voice) -> str | None:
+    """A chance that is a sum has a sentence of its own."""
+    match odds:
+        case nodes.Arithmetic():
+            return voice.words("chance_is", value=spelled_out(odds, voice))
+        case nodes.AsPercent(value=nodes.Arithmetic() as points):
+            return voice.words("percent_chance_is", value=spelled_out(points, voice))
+    return None
 
 
 def _known_chance(odds: nodes.Odds, suffix: str, voice: Voice) -> tuple[list[str], str]:

@@ -280,8 +280,9 @@ def _piece(part: nodes.TextPart, voice: Voice, before: str) -> str:
         case nodes.Shown():
             return _shown(part, voice, before)
         case nodes.Counted():
-            things = part.one if _known(part.value, voice) == 1 else part.many
-            return f"{_shown(part, voice, before)} {story(things, voice)}"
+            if _known(part.value, voice) == 1:
+                return voice.words("one_thing", item=story(part.one, voice))
+            return f"{_shown(part, voice, before)} {story(part.many, voice)}"
     assert_never(part)
 
 
