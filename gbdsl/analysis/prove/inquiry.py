@@ -213,7 +213,7 @@ class Inquiry:
 
     @cached_property
     def _refinement(self) -> Refinement | None:
-        return self._backward and Refinement(self._backward, self.search)
+        return Refinement(self._backward, self.search) if self._backward else None
 
     def _open(self, questions: Iterable[Question]) -> list[Question]:
         return [each for each in questions if self.verdict(each) is Verdict.UNDECIDED]

@@ -124,11 +124,12 @@ class BackwardAnalysis:
 
     def rule_out(self, locations: Iterable[int]) -> None:
         """Play is proved never to get to these, nor to what only they lead to."""
-        waiting = [location for location in locations if self.bounds.pop(location, None)]
+        bounds, waiting = self.bounds, list(locations)
         for location in waiting:
+            if bounds.pop(location, None) is None:
+                continue
             for _, _, target in self.automaton.out[location]:
-                is_cut_off = all(e.source not in self.bounds for e in self.automaton.into[target])
-                if is_cut_off and self.bounds.pop(target, None):
+                if all(edge.source not in bounds for edge in self.automaton.into[target]):
                     waiting.append(target)
 
     def _first_that_matters(self, edge: Edge, slots: SlotSet) -> Edge:

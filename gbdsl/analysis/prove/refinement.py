@@ -4,17 +4,17 @@ The backward analysis either proves that play never gets to a target, or guides 
 Where the search gets stuck, the slots that stood in its way are tracked in the next round.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from itertools import islice
 
 from gbdsl.analysis.ir.slot_sets import NO_SLOTS, SlotSet, slot_set, slots_in
 from gbdsl.analysis.prove.automaton import read_by
-from gbdsl.analysis.prove.boxes import Cube
 from gbdsl.analysis.prove.preimage import BackwardAnalysis, Precision, Preimage, Target
 from gbdsl.analysis.prove.transfer import Budget, OverBudget
 from gbdsl.analysis.search.goals import Verdict
 from gbdsl.analysis.search.witness_search import State, WitnessSearch
+from gbdsl.intervals import Interval
 
 # The first search's work, in the kernel's units. A step of a proof takes as long as `WORK_A_STEP`.
 FIRST_WORK = 200_000
@@ -90,7 +90,7 @@ class Refinement:
         if (state := self.search.nearest()) is None:
             return NO_SLOTS
 
-        def outside(cube: Cube) -> SlotSet:
+        def outside(cube: Mapping[int, Interval]) -> SlotSet:
             return slot_set(
                 s for s, (low, high) in cube.items() if not low <= state.slots[s] <= high
             )

@@ -55,8 +55,9 @@ class Witnesses(dict[Goal, Witness]):
     def add_final(self, event: Event | None, detail: int, way: Callable[[], Playthrough]) -> None:
         """For a game that stopped at `event`, with its winner or its fault's value."""
         if isinstance(event, End):
-            for goal in (event.statement, *([Won(detail)] if detail else [])):
-                self.setdefault(goal, Witness(way))
+            self.setdefault(event.statement, Witness(way))
+            if detail:
+                self.setdefault(Won(detail), Witness(way))
         elif isinstance(event, Fault):
             self.setdefault(event, Witness(way, detail if event.has_value else None))
             if event.has_value:
