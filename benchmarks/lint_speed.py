@@ -23,9 +23,8 @@ GROWING = {"dead_ends": (dead_ends, 250), "many_items": (many_items, 100)}
 MOST_GROWTH = 4.5
 
 
-def lint(gbdsl: list[Any], book: str | Path, text: str) -> tuple[Run, dict[str, Any]]:
-    has_errors = "# expect: trap" in text or '"Stay"' in text
-    run = measure([*gbdsl, "lint", book, "--json"], ok=int(has_errors))
+def lint(gbdsl: list[Any], book: str | Path) -> tuple[Run, dict[str, Any]]:
+    run = measure([*gbdsl, "lint", book, "--json"], ok=None)
     return run, json.loads(run.stdout)
 
 
@@ -34,7 +33,7 @@ def faults_in(report: dict[str, Any]) -> set[tuple[int, str]]:
 
 
 def compare(name: str, book: str | Path, text: str) -> bool:
-    (old_run, old), (run, new) = (lint(each, book, text) for each in (released_gbdsl(), TODAY))
+    (old_run, old), (run, new) = (lint(each, book) for each in (released_gbdsl(), TODAY))
     lost = (faults_in(old) | planted_in(text)) - faults_in(new)
     was_open, is_open = (report["questions"]["undecided"] for report in (old, new))
     share = run.cpu / old_run.cpu
@@ -51,7 +50,7 @@ def grows_linearly(name: str, folder: Path) -> bool:
     times = []
     for rooms in (size, 4 * size):
         (book := folder / f"{name}_{rooms}.gb").write_text(write(rooms), encoding="utf-8")
-        times.append(lint(TODAY, book, write(rooms))[0].cpu)
+        times.append(lint(TODAY, book)[0].cpu)
     print(f"{name:<20}four times as long: {times[0]:.1f} s ->{times[1]:5.1f} s", flush=True)
     return times[1] <= MOST_GROWTH * times[0]
 

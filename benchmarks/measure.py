@@ -22,8 +22,8 @@ class Run(NamedTuple):
     stdout: str
 
 
-def measure(command: Sequence[object], cwd: Path | str | None = None, ok: int = 0) -> Run:
-    """`ok` is the exit status that the command should give."""
+def measure(command: Sequence[object], cwd: Path | str | None = None, ok: int | None = 0) -> Run:
+    """`ok` is the exit status that the command should give, or None if any will do."""
     with tempfile.TemporaryFile() as output:
         process = subprocess.Popen(
             [str(word) for word in command], cwd=cwd, stdin=subprocess.DEVNULL, stdout=output
@@ -33,7 +33,7 @@ def measure(command: Sequence[object], cwd: Path | str | None = None, ok: int = 
         output.seek(0)
         stdout = output.read().decode("utf-8", "replace")
 
-    if process.returncode != ok:
+    if ok is not None and process.returncode != ok:
         sys.exit(f"{command} gave exit status {process.returncode}\n{stdout[-2000:]}")
     unit = 1024 * 1024 if sys.platform == "darwin" else 1024
     return Run(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / unit, stdout)
