@@ -52,7 +52,8 @@ def _skipped_stages(program: core.Program, start: str, stats: set[str]) -> Itera
     """The stages on the way to `start` that play never comes back to."""
     import networkx
 
-    graph = networkx.DiGraph({name: _next_stages(program, name) for name in program.stages})
+    onward = {name: _next_stages(program, name) for name in program.stages}
+    graph = networkx.from_dict_of_lists(dict(onward), networkx.DiGraph)
     skipped = networkx.ancestors(graph, start) - networkx.descendants(graph, start)
     for name, stage in program.stages.items():
         statements = statements_of(program, [stage]) if name in skipped else ()

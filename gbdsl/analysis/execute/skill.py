@@ -116,7 +116,8 @@ def in_units(weights: Weights) -> list[int]:
 
 
 def from_units(units: list[int]) -> Weights:
-    return (np.array(units) * WEIGHT_UNIT).astype(np.float32)
+    found: Weights = (np.array(units) * WEIGHT_UNIT).astype(np.float32)
+    return found
 
 
 def load_skill(machine: Machine, flat: Flat, skill: Skill) -> None:
