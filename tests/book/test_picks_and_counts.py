@@ -87,6 +87,16 @@ def test_a_statement_in_german(statements, words):
     assert words in printed(statements, "de")
 
 
+def test_foes_that_a_rule_numbers_are_listed_in_turn():
+    page = page_of(
+        'game "T"\nmonster fox: hp = 2\nmonster owl: hp = 3\n'
+        'rule pair(first, second) "Fighting two at once":\n'
+        "  while first.hp > 0: first.hp -= d2\n  while second.hp > 0: second.hp -= d2\n"
+        "stage a:\n  do pair(owl, fox)\n  win y\n"
+    )
+    assert "Fight two at once against the owl and the fox" in page.text("section-1")
+
+
 def test_a_rule_names_the_monsters_that_it_is_given():
     story = "stage a:\n  do both(fox, owl)\n  if any_left(beasts): lose x\n  win y\n"
     page = page_of(f'game "T"\n{story}{SHEET}')

@@ -97,8 +97,13 @@ def _linked(reading: str, call: Call, voice: Voice) -> str:
 
 def _with_fighters(reading: str, call: Call, voice: Voice) -> tuple[str, set[str]]:
     """ "Fight beside Bramble against the Gloom", and the parameters that this has spoken of."""
+    given, words = list(voice.edition.placing.given(*call)), voice.words
+    if _are_foes_in_order(given, voice) and words.has_any("fight_words", reading):
+        foes = words.listed("and", [amount(argument, voice) for _, argument in given])
+        return words("against", order=reading, who=foes), {name.key for name, _ in given}
+
     told = set()
-    for parameter, argument in voice.edition.placing.given(*call):
+    for parameter, argument in given:
         is_monster = voice.model.type_of(argument).kind is Kind.MONSTER
         if is_monster and not goes_without_saying(parameter, argument, call.rule, voice):
             role, who = names.bare(parameter), amount(argument, voice)
@@ -106,6 +111,16 @@ def _with_fighters(reading: str, call: Call, voice: Voice) -> tuple[str, set[str
                 reading = fuller
                 told.add(parameter.key)
     return reading, told
+
+
+def _are_foes_in_order(given: list[tuple[nodes.Name, nodes.Expr]], voice: Voice) -> bool:
+    """Monsters that the rule calls "first", "second" and so on need only be listed in turn."""
+    ordinals = voice.words("ordinals").split()[: len(given)]
+    return (
+        len(given) > 1
+        and [name.key for name, _ in given] == ordinals
+        and all(voice.model.type_of(argument).kind is Kind.MONSTER for _, argument in given)
+    )
 
 
 def _shown_in(texts: Sequence[tree.Node]) -> set[str]:
