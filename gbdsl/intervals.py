@@ -25,6 +25,8 @@ OPERATIONS: dict[str, Callable[[int, int], int]] = {
 
 # The comparison that holds exactly when each one fails.
 OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
+# The comparison that says the same with its sides exchanged.
+MIRRORED = {"==": "==", "!=": "!=", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
 
 
 def combine(sign: str, left: Interval, right: Interval) -> Interval:

@@ -50,6 +50,8 @@ def setup_warnings(
 
 def _skipped_stages(program: core.Program, start: str, stats: set[str]) -> Iterator[Diagnostic]:
     """The stages on the way to `start` that play never comes back to."""
+    if not stats:
+        return
     import networkx
 
     onward = {name: _next_stages(program, name) for name in program.stages}

@@ -32,7 +32,7 @@ def warn_of_unguarded(model: Model, supports: Supports) -> None:
         if any(_mentions(model, when.condition, stat) for when in model.whens):
             continue
 
-        trusted = _used_by(model, rule)
+        trusted = set(map(id, model.with_called(rule)))
         for declared in model.source.declarations:
             owner = (
                 model.symbol_at(declared.target) if isinstance(declared, decl.Hook) else declared
@@ -41,15 +41,6 @@ def warn_of_unguarded(model: Model, supports: Supports) -> None:
             if isinstance(declared, WITH_BODIES) and id(owner) not in trusted and not is_theirs:
                 for line in _unchecked(model, supports, declared, stat, rule):
                     _warn(model, guard, line)
-
-
-def _used_by(model: Model, rule: decl.Rule) -> set[int]:
-    found, waiting = {id(rule)}, [rule]
-    while waiting:
-        new = [each for each in model.calls.get(id(waiting.pop()), ()) if id(each) not in found]
-        found.update(map(id, new))
-        waiting += new
-    return found
 
 
 def _unchecked(

@@ -208,6 +208,17 @@ class Model:
     def declared(self, kind: type[Declared]) -> list[Declared]:
         return cast(list[Declared], self._by_kind.get(kind, []))
 
+    def with_called(self, routine: decl.Stage | decl.Rule) -> list[decl.Stage | decl.Rule]:
+        """The routine, and each rule that it uses, itself or through others."""
+        found = {id(routine): routine}
+        waiting = [routine]
+        while waiting:
+            for rule in self.calls.get(id(waiting.pop()), ()):
+                if id(rule) not in found:
+                    found[id(rule)] = rule
+                    waiting.append(rule)
+        return list(found.values())
+
     @cached_property
     def _by_kind(self) -> dict[type, list[decl.Declaration]]:
         found: dict[type, list[decl.Declaration]] = {}

@@ -40,14 +40,7 @@ def order_of_play(model: Model) -> list[str]:
 
 def _next_stages(stage: decl.Stage, model: Model) -> list[str]:
     found = []
-    seen = set()
-    waiting: list[decl.Stage | decl.Rule] = [stage]
-    while waiting:
-        routine = waiting.pop()
-        if id(routine) in seen:
-            continue
-        seen.add(id(routine))
-        waiting += model.calls.get(id(routine), [])
+    for routine in model.with_called(stage):
         for node in tree.walk(*routine.body):
             if isinstance(node, nodes.GoTo | nodes.Visit):
                 found.append(node.stage.key)

@@ -19,6 +19,7 @@ DOCUMENTS |= {".fb2", ".xlsx", ".ods", ".pptx", ".odp", ".yaml", ".yml", ".toml"
 
 
 def _checked_paper(_: click.Context, __: click.Parameter, name: str) -> str:
+    # The default is let through, so that compiling a module never imports the book.
     if name != "a5":
         from gbdsl.book.formats.paper import paper_named
 

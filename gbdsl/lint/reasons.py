@@ -7,12 +7,10 @@ from gbdsl.analysis.refusals import label_of
 from gbdsl.analysis.search.goals import Goal, Question, Verdict
 from gbdsl.check.model import Model
 from gbdsl.diagnostics.phrases import listed
-from gbdsl.intervals import OPERATIONS, OPPOSITES
+from gbdsl.intervals import MIRRORED, OPERATIONS, OPPOSITES
 from gbdsl.lint.survey import Picking, Place, Subject, Survey
 from gbdsl.program import core
 from gbdsl.runtime.values import write_value
-
-MIRRORED = {"<": ">", ">": "<", "<=": ">=", ">=": "<=", "==": "==", "!=": "!="}
 
 
 class Reasons:

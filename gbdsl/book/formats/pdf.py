@@ -65,7 +65,7 @@ def pdf(book: Book, model: Model, paper: Paper, fonts: Sequence[Path], warn: War
             raise _explained(fault.message, book, model) from None
 
     if warn and b"+DejaVuSansMono" in made:
-        _warn_of_typewriter_font(book, model, warn)
+        _warn_of_typewriter_font(data, model, warn)
     return made
 
 
@@ -99,8 +99,8 @@ def _in_parts(data: dict[str, Any], folder: Path) -> bytes | None:
     return joined_parts(data, folder, parts)
 
 
-def _warn_of_typewriter_font(book: Book, model: Model, warn: Warn) -> None:
-    if found := TYPEWRITER_ONLY.search(json.dumps(_book(book), ensure_ascii=False)):
+def _warn_of_typewriter_font(data: dict[str, Any], model: Model, warn: Warn) -> None:
+    if found := TYPEWRITER_ONLY.search(json.dumps(data, ensure_ascii=False)):
         letter, span = _first_use(found[0], model)
         script = unicodedata.name(letter).partition(" ")[0].title()
         message = f"My only font for {script} letters is a typewriter's, which is unfit for a book."

@@ -7,11 +7,11 @@ from gbdsl.book.phrasing.voice import Person, Voice
 from gbdsl.book.survey import Routine
 from gbdsl.check.constants import constant
 from gbdsl.check.model import Builtin, Kind, Local
+from gbdsl.intervals import MIRRORED
 from gbdsl.syntax import declarations as decl
 from gbdsl.syntax import nodes
 
 OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
-MIRRORED = {"==": "==", "!=": "!=", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
 COMPARISONS = {
     "==": "equal",
     "!=": "equal_not",

@@ -25,7 +25,7 @@ from gbdsl.importers.twine import nodes as twine
 from gbdsl.importers.twine.back_links import BACK, UNDO
 from gbdsl.importers.twine.nodes import Constant, Node, Text, alternatives, name_of
 from gbdsl.importers.twine.page import Page, inline_condition, shown_value
-from gbdsl.importers.twine.passages import Passages
+from gbdsl.importers.twine.passages import MOST_INCLUDES, Passages
 from gbdsl.importers.twine.variables import (
     Translation,
     Variables,
@@ -44,7 +44,6 @@ LEAVING = re.compile(
 WAYS_BACK: dict[twine.Expr, str] = {twine.BACK: BACK, twine.UNDO: UNDO}
 MOST_LEVELS = 20
 NO_LINK_SHOWN = "if no link is shown here, that is an ending"
-MOST_INCLUDES = 200
 
 
 class Context(NamedTuple):

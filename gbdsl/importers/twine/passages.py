@@ -14,6 +14,7 @@ from gbdsl.importers.twine.nodes import Constant, Go, Node, all_nodes, bodies, p
 from gbdsl.importers.twine.sugarcube import SugarCube
 
 MOST_PASSAGES_IN_A_RULE = 100
+MOST_INCLUDES = 200
 # What each special name or tag makes of a passage.
 TWEE_NAMES = {
     "StoryAuthor": "author",

@@ -29,7 +29,7 @@ from gbdsl.importers.twine.nodes import (
     passages_named,
     variables_in,
 )
-from gbdsl.importers.twine.passages import Passages
+from gbdsl.importers.twine.passages import MOST_INCLUDES, Passages
 
 COMPARE = {
     "==": operator.eq,
@@ -39,7 +39,6 @@ COMPARE = {
     ">": operator.gt,
     ">=": operator.ge,
 }
-MOST_INCLUDES = 200
 MOST_LEVELS = 10
 
 Names = frozenset[str]
